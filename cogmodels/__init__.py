@@ -1,0 +1,1 @@
+"""What the models share: files, downloads, parallel jobs, the trial table and its statistics."""

@@ -1,0 +1,136 @@
+"""A parallel map that resumes after a kill and whose results do not depend on the workers."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+import joblib
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from cogmodels.errors import UserError
+from cogmodels.storage import Arrays, fingerprint, load_arrays, save_arrays
+
+Item = TypeVar("Item")
+
+_KIND, _VERSION = "cached result", 1
+
+
+def cached_map(
+    function: Callable[[Item], Arrays],
+    items: Iterable[Item],
+    *,
+    keys: Sequence[str],
+    cache: Path | None,
+    workers: int | None = None,
+    description: str = "",
+    progress: bool = True,
+) -> list[Arrays]:
+    """Return `function(item)` for each item, in order, computing only what `cache` lacks.
+
+    A key must cover everything that its result depends on: items with equal keys are computed
+    once and share one result. Each result is stored as soon as it is done. Every call of
+    `function` runs on one thread, because sums split over threads round differently; import
+    torch or numba before calling this, not inside `function`. `workers=None` uses all usable cores.
+    """
+    if workers is not None and workers < 1:
+        raise UserError(f"The number of workers must be at least 1, not {workers}.")
+    workers = workers or joblib.cpu_count()
+    distinct = dict(zip(keys, items, strict=True))
+    results: dict[str, Arrays] = {}
+    if cache is not None:
+        Path(cache).mkdir(parents=True, exist_ok=True)  # fail before the work, not after it
+        for key in distinct:
+            with suppress(UserError):  # missing or damaged, so computed below
+                results[key], _ = load_arrays(_entry(cache, key), kind=_KIND, version=_VERSION)
+    pending = {key: item for key, item in distinct.items() if key not in results}
+    if pending:
+        compute = _compute_here if workers == 1 or len(pending) == 1 else _compute_in_workers
+        with tqdm(
+            desc=description,
+            total=len(distinct),
+            initial=len(results),
+            disable=not progress,
+            leave=False,
+            mininterval=0.1 if sys.stderr.isatty() else 10,  # seconds; keeps log files short
+            delay=0 if sys.stderr.isatty() else 10,
+        ) as bar:
+            for key, result in compute(function, pending, cache, workers):
+                results[key] = result
+                bar.update()
+    return [results[key] for key in keys]
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Keep BLAS, OpenMP and, where loaded, torch and numba to one thread inside the block."""
+    libraries = [sys.modules[name] for name in ("torch", "numba") if name in sys.modules]
+    with ExitStack() as restore:
+        # torch is asked first: numba's first answer starts its threads, which can reset torch's.
+        for library in libraries:
+            restore.callback(library.set_num_threads, library.get_num_threads())
+        restore.enter_context(threadpool_limits(1))
+        for library in libraries:
+            library.set_num_threads(1)
+        yield
+
+
+def _entry(cache: Path, key: str) -> Path:
+    return Path(cache) / f"{fingerprint(key)}.safetensors"
+
+
+def _compute(
+    function: Callable[[Item], Arrays], key: str, item: Item, cache: Path | None
+) -> tuple[str, Arrays]:
+    result = dict(sorted(function(item).items()))  # the order in which the cache returns them
+    if cache is not None:
+        save_arrays(_entry(cache, key), result, kind=_KIND, version=_VERSION)
+    return key, result
+
+
+def _compute_here(
+    function: Callable[[Item], Arrays], pending: dict[str, Item], cache: Path | None, workers: int
+) -> Iterator[tuple[str, Arrays]]:
+    with one_thread():
+        for key, item in pending.items():
+            yield _compute(function, key, item, cache)
+
+
+def _compute_in_workers(
+    function: Callable[[Item], Arrays], pending: dict[str, Item], cache: Path | None, workers: int
+) -> Iterator[tuple[str, Arrays]]:
+    cache = cache and Path(cache).absolute()  # a reused worker may have started in another folder
+    with joblib.parallel_config(
+        "loky", inner_max_num_threads=1, initializer=_start_worker, initargs=(os.getpid(),)
+    ):
+        # max_nbytes=None: otherwise large arrays would arrive read-only, but only in workers.
+        parallel = joblib.Parallel(
+            workers, return_as="generator_unordered", batch_size=1, max_nbytes=None
+        )
+    try:
+        yield from parallel(
+            joblib.delayed(_compute)(function, key, item, cache) for key, item in pending.items()
+        )
+    except BrokenExecutor as error:
+        raise UserError(
+            "A worker process died, perhaps for lack of memory. Run again with fewer workers; "
+            "cached work is kept."
+        ) from error
+
+
+def _start_worker(parent: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the parent stops its workers
+
+    def exit_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=exit_with_parent, daemon=True).start()

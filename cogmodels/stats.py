@@ -1,0 +1,43 @@
+"""Intervals for rates measured on trials."""
+
+import math
+from statistics import NormalDist
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+def wilson_interval(successes: float, n: int, *, level: float = 0.95) -> tuple[float, float]:
+    """Wilson's score interval for the proportion of successes in `n` independent trials."""
+    if n < 1 or not 0 <= successes <= n:
+        raise ValueError(f"{successes} of {n} is not a proportion")
+    z = NormalDist().inv_cdf((1 + level) / 2)
+    centre = (successes + z**2 / 2) / (n + z**2)
+    half_width = z * math.sqrt(successes * (n - successes) / n + z**2 / 4) / (n + z**2)
+    low = 0.0 if successes == 0 else centre - half_width
+    high = 1.0 if successes == n else centre + half_width
+    return low, high
+
+
+def cluster_bootstrap_interval(
+    values: ArrayLike,  # [trials]
+    clusters: ArrayLike,  # [trials], such as each trial's run
+    *,
+    seed: int = 0,
+    resamples: int = 10_000,
+    level: float = 0.95,
+) -> tuple[float, float]:
+    """A percentile interval for the mean of `values`, from resampling whole clusters.
+
+    It allows for trials of one cluster being alike, but is too narrow when clusters are few.
+    """
+    _, cluster = np.unique(np.asarray(clusters), return_inverse=True)
+    sizes = np.bincount(cluster)
+    if len(sizes) < 2:
+        raise ValueError("a cluster bootstrap needs at least two clusters")
+    sums = np.bincount(cluster, weights=np.asarray(values, dtype=float))
+    generator = np.random.default_rng(seed)
+    draws = (generator.integers(len(sizes), size=len(sizes)) for _ in range(resamples))
+    means = [sums[drawn].sum() / sizes[drawn].sum() for drawn in draws]
+    low, high = np.quantile(means, [(1 - level) / 2, (1 + level) / 2])
+    return float(low), float(high)
