@@ -23,7 +23,7 @@ def decode_strokes(file: File) -> tuple[np.ndarray, ...]:  # each [points, 3]
     started = False
     for number, text in enumerate(file.read_lines(), start=1):
         line = text.strip(PADDING).upper()
-        if not line or line.startswith("#"):
+        if not line:
             continue
         if not started:  # what stands above START is a title, unless it is a point
             if _point(line):

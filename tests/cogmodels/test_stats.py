@@ -1,0 +1,25 @@
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+
+from cogmodels.stats import cluster_bootstrap_interval, wilson_interval
+
+
+@pytest.mark.parametrize(("successes", "n"), [(0, 20), (20, 20), (1, 1), (18, 400), (155, 400)])
+def test_wilson_matches_scipy(successes, n):
+    expected = binomtest(successes, n).proportion_ci(method="wilson")
+    assert wilson_interval(successes, n) == pytest.approx(tuple(expected))
+
+
+def test_copies_within_a_cluster_do_not_narrow_the_bootstrap():
+    values, clusters = np.random.default_rng(0).normal(size=200), np.arange(200)
+    interval = cluster_bootstrap_interval(values.repeat(10), clusters.repeat(10), seed=1)
+    half_width = 1.96 * values.std() / np.sqrt(200)
+    assert interval == pytest.approx(values.mean() + np.array([-1, 1]) * half_width, abs=0.01)
+    assert interval == pytest.approx(cluster_bootstrap_interval(values, clusters, seed=1))
+    assert interval != pytest.approx(cluster_bootstrap_interval(values, clusters, seed=2))
+
+
+def test_one_cluster_has_no_interval():
+    with pytest.raises(ValueError, match="two clusters"):
+        cluster_bootstrap_interval([0, 1], ["a", "a"])
