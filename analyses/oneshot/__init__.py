@@ -1,0 +1,1 @@
+"""How well does a model classify characters from one example, beside people?"""

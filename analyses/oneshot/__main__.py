@@ -1,0 +1,48 @@
+"""python -m analyses.oneshot"""
+
+import sys
+import tempfile
+import time
+
+import tyro
+
+from analyses.oneshot.options import Options
+from cogmodels import cli
+
+
+def main() -> None:
+    options = tyro.cli(Options, prog="python -m analyses.oneshot")
+    started = time.perf_counter()
+
+    # Imported after parsing, so that --help does not wait for them.
+    from analyses.oneshot import data, figures, models, report, results, sheet
+    from cogmodels.runtime import write_summary
+    from cogmodels.trials import write_trials
+
+    benchmark = data.load_benchmark(options)
+    if note := report.unlabelled_note(benchmark):
+        print(note, file=sys.stderr)
+    options.out.mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=options.out).close()  # fail before the work, not after it
+
+    outcome = models.MODELS[options.model](benchmark.runs, options)
+    trials = results.tabulate(benchmark, outcome)
+    write_trials(options.out / "trials.csv", trials)
+    result = results.summarise(benchmark, trials, seed=options.seed)
+    write_summary(
+        options.out / "summary.json",
+        figures=results.summary_figures(result) | outcome.provenance,
+        settings=options,
+        seed=options.seed,
+        data_fingerprint=benchmark.fingerprint,
+        seconds=time.perf_counter() - started,
+    )
+    print(report.error_tables(result), flush=True)
+
+    figures.save_comparison(options.out / "oneshot.png", result)
+    pages = sheet.save_error_sheets(options.out, benchmark, outcome, trials)
+    print(report.closing(benchmark, result, options.out, pages))
+
+
+if __name__ == "__main__":
+    cli.run(main)

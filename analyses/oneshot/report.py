@@ -1,0 +1,77 @@
+"""What the command prints."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from analyses.oneshot.data import Benchmark
+from analyses.oneshot.results import ErrorRate, Result
+from analyses.oneshot.sheet import MAX_ERRORS
+from analyses.published import ONE_SHOT_ERRORS, ONE_SHOT_TRIALS
+
+
+def error_tables(result: Result) -> str:
+    """Error by run and overall, then the published errors."""
+    rates = [*result.by_run.items(), ("Overall", result.overall)]
+    measured = [(name, *_cells(rate)) for name, rate in rates]
+    published = [
+        (row.agent, f"{row.percent:.1f}%", _span(row.interval), row.source)
+        for row in ONE_SHOT_ERRORS
+    ]
+    lines = [
+        f"{result.model} on {result.data}",
+        "",
+        *_table([("Run", "Wrong", "Error", "95% interval"), *measured], "<>>>"),
+        "",
+        f"Guessing would give {result.chance_percent:.1f}%. Intervals are Wilson's, over trials.",
+    ]
+    if result.interval_over_runs:
+        lines.append(f"Resampling whole runs gives {_span(result.interval_over_runs)} overall.")
+    lines += ["", f"Published, on the {ONE_SHOT_TRIALS} official trials (intervals from that n)"]
+    if not result.comparable:
+        lines.append("NOT COMPARABLE with the error above, which is not on that set of trials.")
+    lines += ["", *_table([("Agent", "Error", "95% interval", "Source"), *published], "<>><")]
+    return "\n".join(lines)
+
+
+def closing(benchmark: Benchmark, result: Result, out: Path, pages: Sequence[Path]) -> str:
+    """The result in one line, and where the files are."""
+    wrong, percent, span = _cells(result.overall)
+    sheets = pages[0].name if len(pages) == 1 else f"{pages[0].name} to {pages[-1].name}"
+    lines = [
+        "",
+        f"{result.model} on {result.data}: {wrong} wrong, {percent} (95% interval {span}).",
+        f"Wrote trials.csv, summary.json, oneshot.png and {sheets} in {out}",
+    ]
+    if result.overall.errors > MAX_ERRORS:
+        lines.append(f"The sheets show the first {MAX_ERRORS} errors; trials.csv has them all.")
+    if benchmark.generated:
+        lines += [
+            "",
+            "No person drew these characters. For the real benchmark, which downloads the",
+            "official Omniglot runs if they are missing, run:",
+            "",
+            "    python -m analyses.oneshot",
+        ]
+    return "\n".join(lines)
+
+
+def unlabelled_note(benchmark: Benchmark) -> str | None:
+    names = [name for run in benchmark.runs for name in run.unlabelled]
+    if not names:
+        return None
+    others = f" and {len(names) - 1} more" if len(names) > 1 else ""
+    return f"note: left out {names[0]}{others}, which class_labels.txt does not name."
+
+
+def _cells(rate: ErrorRate) -> tuple[str, str, str]:
+    return f"{rate.errors} of {rate.n}", f"{rate.percent:.1f}%", _span(rate.interval)
+
+
+def _span(interval: tuple[float, float]) -> str:
+    return f"{interval[0]:.1f}-{interval[1]:.1f}%"
+
+
+def _table(rows: Sequence[Sequence[str]], alignments: str) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    formats = [f"{side}{width}" for side, width in zip(alignments, widths, strict=True)]
+    return [("  " + "   ".join(map(format, row, formats))).rstrip() for row in rows]

@@ -1,0 +1,38 @@
+"""The look that all figures share."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.figure import Figure
+
+from cogmodels.storage import atomic_path
+
+# From Okabe and Ito's palette, which colour-blind readers can tell apart.
+MEASURED, PEOPLE, RIGHT, WRONG = "#0072B2", "#E69F00", "#009E73", "#D55E00"
+PUBLISHED = "#777777"
+
+
+@contextmanager
+def figure_at(path: Path, width: float, height: float) -> Iterator[Figure]:
+    """Yield an empty figure, sized in inches, and save it. Needs no screen."""
+    style: dict[Any, Any] = {
+        "font.size": 8,
+        "axes.titlesize": 9,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "legend.frameon": False,
+        "text.parse_math": False,  # users' file names may hold dollar signs
+    }
+    with matplotlib.rc_context(style):
+        figure = Figure(figsize=(width, height), dpi=200)
+        yield figure
+        with atomic_path(path) as temporary:
+            figure.savefig(temporary, bbox_inches="tight", pad_inches=0.15)
+
+
+def shorten(text: str, length: int) -> str:
+    """Keep the end of a long name, which is where names of files differ."""
+    return text if len(text) <= length else "\N{HORIZONTAL ELLIPSIS}" + text[1 - length :]

@@ -1,0 +1,121 @@
+import json
+import subprocess
+import sys
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from analyses.oneshot import report, sheet
+from analyses.oneshot.__main__ import main
+from analyses.oneshot.data import Benchmark, select_runs
+from analyses.oneshot.models import run_hausdorff
+from analyses.oneshot.options import Options
+from analyses.oneshot.results import summarise, tabulate
+from cogmodels import cli
+from omniglot import save_runs
+
+
+@pytest.fixture
+def oneshot(tmp_path, monkeypatch):
+    """Runs the pixel baseline's command, and returns its trials and figures."""
+
+    def run(*arguments):
+        out = tmp_path / "out"
+        command = ["oneshot", "--model", "hausdorff", "--out", out, *arguments]
+        monkeypatch.setattr(sys, "argv", list(map(str, command)))
+        cli.run(main)
+        summary = json.loads((out / "summary.json").read_text())
+        return pd.read_csv(out / "trials.csv"), summary["figures"]
+
+    return run
+
+
+def test_hausdorff_gets_155_of_the_official_400_wrong(data_folder, oneshot, capsys, monkeypatch):
+    monkeypatch.setattr(sheet, "MAX_ERRORS", 2)  # drawing them takes longer than all the rest
+    trials, figures = oneshot()
+    assert (len(trials), (trials["choice"] != trials["answer"]).sum()) == (400, 155)
+    assert trials["p_answer"].isna().all()
+    assert figures["comparable"]
+    low, high = figures["interval_over_runs"]
+    assert low < figures["overall"]["percent"] == 38.75 < high
+    printed = capsys.readouterr().out
+    assert "155 of 400" in printed
+    assert "NOT COMPARABLE" not in printed
+
+    trials, figures = oneshot("--runs", 3)
+    assert (set(trials["run"]), figures["comparable"]) == ({"run03"}, False)
+
+
+def test_a_users_runs(oneshot, bar_runs, tmp_path, capsys):
+    mislabelled = replace(bar_runs[1], answers=[3, 1, 0])
+    save_runs([bar_runs[0], mislabelled], tmp_path / "mine")
+    trials, figures = oneshot("--data", tmp_path / "mine")
+    assert trials.loc[trials["correct"] == 0, ["item", "choice", "answer"]].values.tolist() == [
+        ["run02/test/item02.png", "run02/training/class04.png", "run02/training/class02.png"]
+    ]
+    assert [run["errors"] for run in figures["by_run"].values()] == [0, 1]
+    assert figures["chance_percent"] == 75
+    assert "NOT COMPARABLE" in capsys.readouterr().out
+    written = {path.name for path in (tmp_path / "out").iterdir()}
+    assert written == {"trials.csv", "summary.json", "oneshot.png", "errors.png"}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--data", "nowhere"], "nowhere: no such file"),
+        (["--data", "mine", "--runs", "3"], "no run 3. Choose from 1 2"),
+        (["--data", "mine", "--out", "mine/run01/class_labels.txt"], "class_labels.txt: "),
+        (["--settings.refit.steps", "0"], "steps is 0"),
+        ([], "could not be downloaded"),
+    ],
+)
+def test_mistakes_get_one_line(oneshot, bar_runs, tmp_path, monkeypatch, capsys, arguments, cause):
+    save_runs(bar_runs, tmp_path / "mine")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("COGMODELS_DATA", str(tmp_path / "empty"))
+    with pytest.raises(SystemExit) as raised:
+        oneshot(*arguments)
+    [line] = capsys.readouterr().err.splitlines()
+    assert raised.value.code == 2
+    assert cause in line
+
+
+@pytest.mark.parametrize(
+    ("names", "number"), [(["run07", "run03"], 3), (["greek", "latin"], 2), (["a1", "b1"], 2)]
+)
+def test_runs_are_chosen_by_their_number_or_else_their_position(bar_runs, names, number):
+    runs = [replace(run, name=name) for run, name in zip(bar_runs, names, strict=True)]
+    assert select_runs(runs, [number]) == runs[1:]
+
+
+def test_sheets_are_paged_and_stale_pages_removed(bar_runs, tmp_path, monkeypatch):
+    monkeypatch.setattr(sheet, "_PER_PAGE", 2)
+    benchmark = Benchmark(bar_runs, "bars", "bars")
+    outcome = run_hausdorff(bar_runs, Options())
+    trials = tabulate(benchmark, outcome)
+    assert len(sheet.save_error_sheets(tmp_path, benchmark, outcome, trials.assign(correct=0))) == 3
+    assert sheet.save_error_sheets(tmp_path, benchmark, outcome, trials) == list(tmp_path.iterdir())
+
+
+def test_generated_data_ends_with_the_real_command(bar_runs, tmp_path):
+    benchmark = Benchmark(bar_runs, "prior", "generated bars", generated=True)
+    result = summarise(benchmark, tabulate(benchmark, run_hausdorff(bar_runs, Options())), seed=0)
+    closing = report.closing(benchmark, result, tmp_path, [tmp_path / "errors.png"])
+    assert closing.endswith("python -m analyses.oneshot")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["-m", "analyses.oneshot", "--help"],
+        ["-c", "import omniglot, cogmodels.jobs, cogmodels.trials, analyses.oneshot.models"],
+    ],
+)
+def test_torch_is_not_loaded(arguments):
+    command = [sys.executable, "-X", "importtime", *arguments]
+    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "cogmodels" in imported
+    assert "torch" not in imported
