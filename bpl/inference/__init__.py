@@ -1,0 +1,1 @@
+"""Top-down inference: gradient fitting, discrete search, MCMC and the posterior."""

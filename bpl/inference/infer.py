@@ -1,0 +1,110 @@
+"""From one image to its posterior: propose, fit, search, fit again, and sample types."""
+
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from bpl import motor, splines
+from bpl.inference import mcmc
+from bpl.inference.fitting import UNWARPED_PROGRAM, fit
+from bpl.inference.posterior import Posterior
+from bpl.inference.search import climb, rearrangements, restructurings, score_sketches
+from bpl.library import Library
+from bpl.parsing.skeleton import skeleton_graph
+from bpl.parsing.sketches import Pen, Sketch, to_programs
+from bpl.parsing.splitting import split_strokes
+from bpl.parsing.walks import random_walks, route_path
+from bpl.program import Programs
+from bpl.scoring import log_prob
+from bpl.settings import ParseSettings
+
+UNFITTED = Pen(blur=1.5, pixel_noise=0.01)  # forgives a sketch for being a pixel or two out
+FITTED = Pen(blur=0.7, pixel_noise=0.001)
+SAME_PLACE = 3.0  # pixels
+
+
+def propose(library: Library, image: np.ndarray, settings: ParseSettings, seed: int) -> list[Sketch]:
+    """Sketches from walks over the skeleton, each with its longest stroke first."""
+    edges = skeleton_graph(image)
+    walks = random_walks(edges, settings.walks, seed)
+    routes = list(dict.fromkeys(route for walk in walks for route in walk))
+    paths = [route_path(edges, route) for route in routes]
+    length = {route: len(path) for route, (path, _) in zip(routes, paths, strict=True)}
+    sketches = []
+    # A simple skeleton has few walks. Closer fits then make up the number.
+    for error in (settings.spline_error, settings.spline_error / 2):
+        strokes = dict(zip(routes, split_strokes(library, paths, error), strict=True))
+        sketches += [[strokes[r] for r in sorted(walk, key=lambda r: -length[r])] for walk in walks]
+        if len(sketches) >= 4 * settings.shortlist:
+            break
+    return sketches
+
+
+def _outline(sketch: Sketch) -> np.ndarray:  # [strokes, 5]
+    """For each stroke: its sub-stroke count, its middle and the middle of its ends."""
+    rows = []
+    for stroke in sketch:
+        points = splines.evaluate(stroke, 3)
+        ends = (points[0, 0] + points[-1, -1]) / 2
+        rows.append([len(stroke) * 2 * SAME_PLACE, *points.mean((0, 1)), *ends])
+    return np.array(rows)
+
+
+def _alike(a: np.ndarray, b: np.ndarray) -> bool:
+    if len(a) != len(b):
+        return False
+    close = np.abs(a[:, None] - b).max(-1) < SAME_PLACE
+    return bool(close.any(0).all() and close.any(1).all())
+
+
+def _best_distinct(sketches: list[Sketch], scores: Tensor, count: int) -> list[Sketch]:
+    """The best few that differ in more than the order and direction of their strokes."""
+    kept: list[tuple[Sketch, np.ndarray]] = []
+    for n in scores.argsort(descending=True, stable=True).tolist():
+        outline = _outline(sketches[n])
+        if not any(_alike(outline, other) for _, other in kept):
+            kept.append((sketches[n], outline))
+        if len(kept) == count:
+            break
+    return [sketch for sketch, _ in kept]
+
+
+def find_programs(library: Library, image: np.ndarray, settings: ParseSettings, seed: int) -> Programs:
+    """Up to `settings.programs` distinct programs, each at a local maximum."""
+    pixels = torch.from_numpy(image)
+
+    def fitted(sketches: list[Sketch], pen: Pen) -> Programs:
+        programs, images = to_programs(library, sketches, pen), pixels.expand(len(sketches), -1, -1)
+        return fit(library, programs, images, UNWARPED_PROGRAM, settings.fit_steps)
+
+    prior = partial(score_sketches, library, image=None, pen=FITTED)
+    joint = partial(score_sketches, library, image=pixels, pen=FITTED)
+
+    sketches = propose(library, image, settings, seed)
+    scores = score_sketches(library, sketches, pixels, UNFITTED)
+    sketches = motor.stroke_splines(fitted(_best_distinct(sketches, scores, settings.shortlist), UNFITTED))
+    arranged = climb(sketches, rearrangements, prior, settings.search_rounds)
+    rebuilt = climb(arranged, restructurings, joint, settings.search_rounds)
+    changed = [new for new, old in zip(rebuilt, arranged, strict=True) if new is not old]
+    sketches = arranged + climb(changed, rearrangements, prior, settings.search_rounds)
+    return fitted(_best_distinct(sketches, joint(sketches), settings.programs), FITTED)
+
+
+def infer(library: Library, image: np.ndarray, settings: ParseSettings, seed: int) -> Posterior:
+    """The posterior for a boolean image [105, 105]. The caller's random state is untouched."""
+    programs, pixels = find_programs(library, image, settings, seed), torch.from_numpy(image)
+    priors = log_prob(library, programs)
+    joints = log_prob(library, programs, pixels.expand(len(programs), -1, -1))
+    order = joints.argsort(descending=True, stable=True)
+    programs = programs.select(order)
+
+    chains = programs.repeat_each(settings.type_samples)
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed)
+        for _ in range(settings.type_sweeps):
+            for _ in range(settings.token_sweeps):
+                chains = mcmc.sweep_token(library, chains, pixels.expand(len(chains), -1, -1))
+            chains = mcmc.sweep_type(library, chains)
+    return Posterior(image, programs, priors[order], (joints - priors)[order], chains)

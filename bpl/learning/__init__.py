@@ -1,0 +1,1 @@
+"""Learning to learn: from people's pen traces to a library."""

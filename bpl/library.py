@@ -1,0 +1,94 @@
+"""The library: everything that the model has learned about how people draw."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from bpl.program import MOST_STROKES, MOST_SUB_STROKES
+from cogmodels.errors import UserError
+from cogmodels.storage import fingerprint, load_arrays, save_arrays
+
+SHIPPED = Path(__file__).parent / "data" / "library.safetensors"
+FORMAT: dict[str, Any] = {"kind": "bpl-library", "version": 1}
+TABULATED = 10  # counts up to this are learned one by one
+TAIL_RATIO = 0.7  # beyond it, each count is this much as likely as the last
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Library:
+    """The model's hyperparameters, as float64. Lengths are in pixels."""
+
+    stroke_count_probs: Tensor  # [10] of 1, 2, ... strokes
+    sub_stroke_count_probs: Tensor  # [10 stroke counts, 10]
+    first_log_probs: Tensor  # [primitives] of opening a stroke
+    next_log_probs: Tensor  # [primitives, primitives] from row to column
+    primitive_probs: Tensor  # [primitives] frequency, wherever in a stroke
+    shape_means: Tensor  # [primitives, 5, 2]
+    shape_sds: Tensor  # [primitives, 5, 2]
+    scale_concentrations: Tensor  # [primitives]
+    scale_rates: Tensor  # [primitives]
+    relation_probs: Tensor  # [4]
+    position_weights: Tensor  # [3, components]: a mixture for stroke 1, stroke 2 and the rest
+    position_means: Tensor  # [3, components, 2]
+    position_sds: Tensor  # [3, components, 2]
+    shape_noise: Tensor  # [] standard deviations of a token about its type
+    scale_noise: Tensor  # []
+    spot_noise: Tensor  # []
+    start_noise: Tensor  # [2]
+    stretch_covariance: Tensor  # [2, 2]
+    shift_sds: Tensor  # [2]
+    origin: dict[str, Any]  # what it was learned from, and how
+
+    def __repr__(self) -> str:
+        return f"Library({len(self.primitive_probs)} primitives, {self.origin.get('source')})"
+
+    def tensors(self) -> dict[str, Tensor]:
+        return {f.name: getattr(self, f.name) for f in fields(self) if f.name != "origin"}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint({name: value.numpy() for name, value in self.tensors().items()})
+
+    @cached_property
+    def stroke_count_log_probs(self) -> Tensor:  # [MOST_STROKES + 1], indexed by the count
+        return _with_tail(self.stroke_count_probs, MOST_STROKES)
+
+    @cached_property
+    def sub_stroke_count_log_probs(self) -> Tensor:  # [10, MOST_SUB_STROKES + 1]
+        return _with_tail(self.sub_stroke_count_probs, MOST_SUB_STROKES)
+
+    @cached_property
+    def stretch_root(self) -> Tensor:  # [2, 2]
+        return torch.linalg.cholesky(self.stretch_covariance)
+
+    def save(self, path: Path | str) -> None:
+        """Write the library in single precision."""
+        arrays = {name: value.float().numpy() for name, value in self.tensors().items()}
+        save_arrays(Path(path), arrays, metadata=self.origin, **FORMAT)
+
+
+def _with_tail(probs: Tensor, most: int) -> Tensor:  # [..., 10] -> [..., most + 1]
+    """Log-probabilities of the counts 0 to `most`, of which only 0 is impossible."""
+    probs = probs.clamp(min=1e-4)
+    tail = probs[..., -1:] * TAIL_RATIO ** torch.arange(1, most - TABULATED + 1).double()
+    table = torch.cat([torch.zeros_like(probs[..., :1]), probs, tail], -1)
+    return (table / table.sum(-1, keepdim=True)).log()
+
+
+def load_library(path: Path | str | None = None) -> Library:
+    """The shipped library, one that `learn` saved, or the paper's own `lib_data.zip`."""
+    path = SHIPPED if path is None else Path(path)
+    if path.is_dir() and (path / SHIPPED.name).exists():
+        path = path / SHIPPED.name
+    if path.suffix.lower() == ".zip" or path.is_dir():
+        from bpl.paper_library import read_paper_library
+
+        return Library(**read_paper_library(path))
+    arrays, origin = load_arrays(path, **FORMAT)
+    if set(arrays) != {f.name for f in fields(Library)} - {"origin"}:
+        raise UserError(f"{path}: parts of the library are missing; learn it again")
+    return Library(**{name: torch.tensor(a).double() for name, a in arrays.items()}, origin=origin)

@@ -1,0 +1,1 @@
+"""Bottom-up proposals: image -> skeleton graph -> walks -> sketches -> programs."""

@@ -1,0 +1,62 @@
+"""Every setting of learning, parsing and classification. Importing this does not load torch."""
+
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+from cogmodels.errors import UserError
+
+
+def _require_positive(settings: Any, *may_be_zero: str) -> None:
+    for name in (one.name for one in fields(settings)):
+        value = getattr(settings, name)
+        if not 0 <= value < float("inf") or (value == 0 and name not in may_be_zero):
+            least = "zero or more" if name in may_be_zero else "above zero"
+            raise UserError(f"the setting {name} is {value}: it must be {least}")
+
+
+@dataclass(frozen=True)
+class ParseSettings:
+    """How an image's programs are found."""
+
+    programs: int = 5
+    """Programs kept for each image (the paper's K)."""
+    walks: int = 150
+    """Random walks over the skeleton."""
+    shortlist: int = 8
+    """Walks that are fitted and searched."""
+    spline_error: float = 3.0
+    """Pixels by which a sub-stroke may depart from the skeleton."""
+    fit_steps: int = 25
+    """Gradient evaluations in each of the two fits."""
+    search_rounds: int = 6
+    """Most changes that each stage of the search makes to a program."""
+    type_samples: int = 10
+    """Types kept for each program, each from its own MCMC chain."""
+    type_sweeps: int = 20
+    """MCMC sweeps over the type in each chain."""
+    token_sweeps: int = 0
+    """MCMC sweeps over the token before each sweep over the type. The paper has none."""
+
+    def __post_init__(self) -> None:
+        _require_positive(self, "search_rounds", "type_sweeps", "token_sweeps")
+
+
+@dataclass(frozen=True)
+class RefitSettings:
+    """How one image's programs are made to explain another image."""
+
+    steps: int = 50
+    """Gradient evaluations in a refit."""
+    pixel_weight: float = 1.0
+    """Power of the image likelihood. The paper has 1, but neighbouring pixels err together."""
+
+    def __post_init__(self) -> None:
+        _require_positive(self)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Everything but the library and the seed that decides a classification."""
+
+    parse: ParseSettings = field(default_factory=ParseSettings)
+    refit: RefitSettings = field(default_factory=RefitSettings)
