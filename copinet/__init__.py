@@ -1,0 +1,1 @@
+"""Matrix reasoning: Raven-style problems, and the networks that solve them."""

@@ -1,0 +1,162 @@
+"""Batches from a store, a folder or the generator, all through `batches`."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from cogmodels.errors import UserError
+from cogmodels.runtime import derive_seed
+from cogmodels.storage import Arrays, fingerprint
+from copinet.problems import files, generator, store
+from copinet.problems.layouts import CONFIGURATION_NAMES, CONFIGURATIONS
+from copinet.problems.records import Batch, meta_matrix
+from copinet.problems.render import render
+from copinet.problems.settings import Order, Split, Stream
+
+HOST_BYTES = 2**29  # a split of a store up to this size is kept in main memory
+_LOAD = 512  # problems read at a time while filling the device
+
+
+@dataclass(frozen=True)
+class Source:
+    """Numbered problems."""
+
+    count: int | None  # None if they never end
+    configurations: tuple[str, ...]  # the names that `Batch.configurations` points into
+    fingerprint: str  # of the problems, for telling whether a run resumes on the same data
+    read: Callable[[Iterable[np.ndarray]], Iterator[Batch]]  # a batch for each array of numbers
+
+
+def batches(source: Source, order: Order, *, start: int = 0) -> Iterator[Batch]:
+    """This rank's share of each batch, leaving out the first `start` without reading them.
+
+    An endless source is random already, and is neither shuffled nor divided into epochs.
+    A rank that would get nothing of a short last batch passes over it.
+    """
+    if source.count is not None and not steps_per_epoch(source.count, order):
+        raise UserError(f"There are only {source.count} problems. Use a smaller batch size.")
+    shares = (each[order.rank :: order.ranks] for each in _deal(source.count, order, start))
+    return source.read(share for share in shares if len(share))
+
+
+def steps_per_epoch(count: int, order: Order) -> int:
+    whole, rest = divmod(count, order.batch_size)
+    return whole + bool(rest and not order.drop_last)
+
+
+def open_source(
+    path: Path,
+    split: Split | Literal["all"],
+    device: torch.device | str = "cpu",
+    *,
+    resident_bytes: int | None = None,
+) -> Source:
+    """One split of a store, or of a folder of npz files.
+
+    A store's split is loaded onto the device if it takes at most `resident_bytes`: by default
+    half a GPU's free memory, or HOST_BYTES. All else is read batch by batch.
+    """
+    device = torch.device(device)
+    packed = store.open_store(path) if store.is_store(path) else None
+    everything = packed.items if packed else files.list_items(path)
+    rows = files.select_split(path, everything, split)
+    items = [everything[row] for row in rows]
+
+    def from_disk(numbers: np.ndarray) -> dict[str, Tensor]:
+        if packed:
+            return _tensors(store.read_rows(packed, rows[numbers]), device)
+        return _tensors(files.read_resized(path, [items[each] for each in numbers]), device)
+
+    fetch: Callable[[np.ndarray], dict[str, Tensor]] = from_disk
+    if packed and len(items) * store.PROBLEM_BYTES <= _budget(device, resident_bytes):
+        fetch = partial(_select, _load(from_disk, len(items)))
+
+    def read(groups: Iterable[np.ndarray]) -> Iterator[Batch]:
+        for numbers in groups:
+            yield Batch(**fetch(numbers), items=[items[each] for each in numbers])
+
+    if packed:
+        identity = fingerprint(rows, packed.checksums, packed.labels)
+    else:
+        identity = store.files_fingerprint(path, items)
+    names = files.configuration_names(files.parse_name(items[0]).family)
+    return Source(len(items), names, identity, read)
+
+
+def generated_source(
+    stream: Stream,
+    count: int | None = None,
+    device: torch.device | str = "cpu",
+    *,
+    block: int = 8192,
+) -> Source:
+    """The first `count` problems of a stream, or all of them, made on the device.
+
+    Symbols are drawn `block` problems ahead, which affects only speed and memory.
+    """
+    if count is not None and count < 1:
+        raise UserError(f"The number of problems must be at least 1, not {count}.")
+
+    def read(groups: Iterable[np.ndarray]) -> Iterator[Batch]:
+        groups = iter(groups)
+        for first in groups:
+            ahead = [first, *itertools.islice(groups, block // len(first))]
+            drawn = generator.generate(stream, torch.from_numpy(np.concatenate(ahead)).to(device))
+            for numbers, end in zip(ahead, itertools.accumulate(map(len, ahead)), strict=True):
+                problems = drawn[end - len(numbers) : end]
+                labels = problems.answers, problems.configurations, meta_matrix(problems.rules)
+                items = [_item(stream, number) for number in numbers.tolist()]
+                yield Batch(render(problems), *labels, items)
+
+    return Source(count, CONFIGURATION_NAMES, fingerprint(generator.VERSION, stream, count), read)
+
+
+def _deal(count: int | None, order: Order, start: int) -> Iterator[np.ndarray]:
+    size = order.batch_size
+    if count is None:
+        yield from (np.arange(step * size, (step + 1) * size) for step in itertools.count(start))
+        return
+    steps = steps_per_epoch(count, order)
+    epoch, first = divmod(start, steps)
+    while order.epochs is None or epoch < order.epochs:
+        numbers = np.arange(count)
+        if order.shuffle:
+            np.random.default_rng(derive_seed("order", order.seed, epoch)).shuffle(numbers)
+        yield from (numbers[step * size : (step + 1) * size] for step in range(first, steps))
+        epoch, first = epoch + 1, 0
+
+
+def _budget(device: torch.device, chosen: int | None) -> int:
+    if chosen is not None:
+        return chosen
+    return torch.cuda.mem_get_info(device)[0] // 2 if device.type == "cuda" else HOST_BYTES
+
+
+def _load(fetch: Callable[[np.ndarray], dict[str, Tensor]], count: int) -> dict[str, Tensor]:
+    sample = fetch(np.arange(1))
+    loaded = {name: each.new_empty(count, *each.shape[1:]) for name, each in sample.items()}
+    for start in range(0, count, _LOAD):
+        for name, part in fetch(np.arange(start, min(start + _LOAD, count))).items():
+            loaded[name][start : start + _LOAD] = part
+    return loaded
+
+
+def _select(loaded: dict[str, Tensor], numbers: np.ndarray) -> dict[str, Tensor]:
+    rows = torch.from_numpy(numbers).to(loaded["panels"].device)
+    return {name: column.index_select(0, rows) for name, column in loaded.items()}
+
+
+def _tensors(arrays: Arrays, device: torch.device) -> dict[str, Tensor]:
+    return {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
+
+
+def _item(stream: Stream, number: int) -> str:
+    folder = CONFIGURATIONS[number % len(CONFIGURATIONS)].folder
+    return f"{folder}/generated_{stream.split}_{number}"
