@@ -85,11 +85,13 @@ def list_items(folder: Path) -> list[str]:
         children[:] = sorted(child for child in children if not child.startswith("."))
         # Hidden files are what archivers and interrupted writes leave behind.
         names = [name for name in names if name.endswith(".npz") and not name.startswith(".")]
-        names.sort()
-        names.sort(key=len)  # so that 9 comes before 10
-        families |= {parse_name(f"{parent}/{name}").family for name in names}
+        keys = []
+        for name in names:
+            parsed = parse_name(f"{parent}/{name}")
+            families.add(parsed.family)
+            keys.append((parsed.number, name))
         prefix = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
-        items += [prefix + name for name in names]
+        items += [prefix + name for _, name in sorted(keys)]
     if not items:
         raise UserError(f"{folder}: holds no npz files. Give a RAVEN or PGM folder, or a store.")
     if len(families) > 1:
@@ -127,7 +129,7 @@ def read_resized(folder: Path, items: list[str]) -> dict[str, np.ndarray]:
     panels, labels = np.empty((len(items), PANELS, SIDE, SIDE), np.uint8), []
     for row, item in enumerate(items):
         problem = read_problem(folder / item)
-        panels[row] = [resize(panel, SIDE, SIDE) for panel in problem.panels]
+        panels[row] = [resize(panel, SIDE) for panel in problem.panels]
         labels.append((problem.answer, problem.configuration, problem.rules))
     answers, configurations, rules = (np.array(column) for column in zip(*labels, strict=True))
     return {"panels": panels, "answers": answers, "configurations": configurations, "rules": rules}

@@ -9,6 +9,7 @@ from torch import Tensor
 from copinet.problems.draws import LIMIT, Draws
 from copinet.problems.layouts import Component
 from copinet.problems.rules import (
+    ARITHMETIC,
     COLOUR,
     CONSTANT,
     DISTRIBUTE_THREE,
@@ -102,11 +103,20 @@ def _draw_values(draws: Draws, component: Component, attribute: int, form: Tenso
     """[problems, 3, 3] values that follow `form` [problems]; arbitrary where that is NONE."""
     table, prior, firsts, spread = _tables(component, attribute, draws.device)
     form = form[:, None]
-    first = draws.choose(firsts[form].expand(-1, 3, -1))
-    second = draws.choose((table[form, first] != NONE) * prior)
-    rows = torch.stack([first, second, table[form, first, second].long()], -1)
-
     every = torch.arange(len(prior), device=draws.device)
+
+    def draw_rows(count: int, firsts: Tensor, seconds: Tensor) -> Tensor:  # [problems, count, 3]
+        first = draws.choose(firsts[form].expand(-1, count, -1))
+        second = draws.choose((table[form, first] != NONE) * seconds)
+        return torch.stack([first, second, table[form, first, second].long()], -1)
+
+    rule = rules_and_steps(form)[0][..., None]
+    rows = draw_rows(3, firsts, firsts[form] if attribute == POSITION else prior)
+    if attribute == COLOUR:  # adding white in both full rows would not show the sign
+        hidden = (rule == ARITHMETIC) & (rows[:, :2, 1:2] == 0).all(1, keepdim=True)
+        shown = draw_rows(1, firsts * (table[..., 1:] != NONE).any(-1), prior * (every > 0))
+        rows[:, 1:2] = shown.where(hidden, rows[:, 1:2])
+
     three = [draws.choose(spread.any(-1)[None] * prior)]
     others = spread[three[0]]
     for _ in range(2):
@@ -114,7 +124,7 @@ def _draw_values(draws: Draws, component: Component, attribute: int, form: Tenso
         others = others & (every != three[-1][:, None])
     one_way, other_way = rotations(torch.stack(three, -1)).unbind(1)
     rotated = one_way.where(draws.below(2, 1, 1) == 0, other_way)
-    return rotated.where(rules_and_steps(form)[0][..., None] == DISTRIBUTE_THREE, rows)
+    return rotated.where(rule == DISTRIBUTE_THREE, rows)
 
 
 @cache
@@ -132,7 +142,17 @@ def _tables(
         prior *= (math.lcm(*ways.tolist()) // ways)[group].int()
     spread = (group[:, None] == group) & (every[:, None] != every) & (prior[:, None] * prior > 0)
     spread &= spread.sum(-1, keepdim=True) >= 2
-    return table, prior, (table != NONE).any(-1) * prior, spread
+    firsts = (table != NONE).any(-1) * prior
+    if attribute == POSITION:
+        firsts *= torch.stack([_usual_counts(*form, group, component.slots) for form in FORMS])
+    return table, prior, firsts, spread
+
+
+def _usual_counts(rule: int, step: int, counts: Tensor, slots: int) -> Tensor:
+    """Which counts of objects a row's first two panels have under a rule on position, in RAVEN."""
+    if rule == PROGRESSION:
+        return counts <= slots - 2 * abs(step)
+    return counts >= ((slots + 1) // 2 if (rule, step) == (ARITHMETIC, -1) else 1)
 
 
 @cache

@@ -67,4 +67,4 @@ def _background(arrangement: str, side: int, device: torch.device) -> Tensor:  #
         panel[:, PUBLISHED_SIDE // 2] = 0
     elif arrangement == "Up_Down":
         panel[PUBLISHED_SIDE // 2] = 0
-    return torch.from_numpy(resize(panel, side, side)).to(device)
+    return torch.from_numpy(resize(panel, side)).to(device)

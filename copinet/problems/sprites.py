@@ -14,8 +14,8 @@ WHITE = 255
 _MARGIN = 6  # px beyond the largest object: its outline, and the reach of the bicubic filter
 
 
-def resize(image: np.ndarray, height: int, width: int) -> np.ndarray:  # uint8 [rows, columns]
-    return np.array(Image.fromarray(image).resize((width, height), Image.Resampling.BICUBIC))
+def resize(image: np.ndarray, side: int) -> np.ndarray:  # uint8 [rows, columns] -> [side, side]
+    return np.array(Image.fromarray(image).resize((side, side), Image.Resampling.BICUBIC))
 
 
 def reach(corners: int, size: float, side: float) -> int:
@@ -44,8 +44,8 @@ def sprites(side: float, offset: tuple[int, int], shrink: int) -> np.ndarray:
         outline, inside = _upright(CORNERS[kind], radius, rows, columns)
         outline, fill = _rotate(np.stack([outline, inside & ~outline]), rows, columns)
         pictures = (WHITE - np.rint(WHITE * outline + darkness * fill)).astype(np.uint8)
-        strip = pictures.reshape(-1, 2 * half)  # white margins keep the pictures apart
-        table[kind, level] = resize(strip, len(strip) // shrink, width).reshape(table.shape[2:])
+        for look in np.ndindex(pictures.shape[:2]):
+            table[kind, level][look] = resize(pictures[look], width)
     return table
 
 
@@ -56,9 +56,8 @@ def _upright(
     pixels = columns + 1j * rows
     if corners == 0:
         distance = np.abs(pixels)
-        return np.abs(distance - radius) <= _pen(
-            pixels / np.maximum(distance, 1)
-        ), distance < radius
+        pen = 1 + np.maximum(np.abs(rows), np.abs(columns)) / np.maximum(distance, 1) / 2
+        return np.abs(distance - radius) <= pen, distance < radius
     if corners == 4:
         vertices = radius * np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j])
     else:
@@ -74,13 +73,13 @@ def _upright(
     return outline, inside
 
 
-def _pen(direction: np.ndarray) -> np.ndarray:
-    """Half the outline's width in px, as measured on published panels.
+def _pen(direction: complex) -> float:
+    """Half the width of a straight outline in px, as measured on published panels.
 
-    A 2 px line's two edges are snapped to whole pixels along it, and are themselves inked.
+    The two edges of a 2 px line are snapped to whole pixels along it, and are themselves inked.
     """
-    minor, major = np.sort(np.abs([direction.real, direction.imag]), axis=0)
-    return major**2 + np.rint(minor) * minor + major / 2
+    minor, major = sorted([abs(direction.real), abs(direction.imag)])
+    return major**2 + round(minor) * minor + major / 2
 
 
 def _rotate(layers: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
