@@ -1,0 +1,46 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from cogmodels import cli
+from copinet.__main__ import main
+from copinet.problems.sources import open_source
+
+
+@pytest.fixture
+def run(monkeypatch):
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["copinet", *map(str, arguments)])
+        cli.run(main)
+
+    return call
+
+
+def test_help_does_not_load_torch():
+    command = [sys.executable, "-X", "importtime", "-m", "copinet", "generate", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[2])
+    assert "--distractors" in done.stdout
+    assert "torch" not in {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+
+
+def test_generate_then_pack(run, tmp_path, capsys):
+    run("generate", "--out", tmp_path / "data", "--count", 2, "--distractors", "raven")
+    run("pack", "--data", tmp_path / "data", "--out", tmp_path / "store")
+    assert "Packed 14 problems" in capsys.readouterr().out
+    assert open_source(tmp_path / "store", "train").count == 14
+    assert Image.open(tmp_path / "data" / "sheet.png").convert("L").getextrema() == (0, 255)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [(["generate", "--count", 0], "--count"), (["pack", "--data", "nowhere"], "nowhere: no such")],
+)
+def test_a_mistake_is_one_line_and_writes_nothing(run, tmp_path, capsys, arguments, cause):
+    with pytest.raises(SystemExit, match="2"):
+        run(*arguments, "--out", tmp_path / "out")
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+    assert not (tmp_path / "out").exists()
