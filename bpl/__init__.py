@@ -1,0 +1,49 @@
+"""Bayesian Program Learning (Lake, Salakhutdinov and Tenenbaum 2015) for handwritten characters.
+
+The names below are imported on first use, so that `import bpl` does not load torch.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from bpl.settings import ParseSettings, RefitSettings, Settings
+
+if TYPE_CHECKING:
+    from bpl.api import Classification, classify, classify_runs, parse, parse_images
+    from bpl.generate import Samples, render, sample
+    from bpl.inference.posterior import Posterior
+    from bpl.learning.learn import learn_library
+    from bpl.library import Library, load_library
+
+_HOMES = {
+    "api": ("Classification", "classify", "classify_runs", "parse", "parse_images"),
+    "generate": ("Samples", "render", "sample"),
+    "inference.posterior": ("Posterior",),
+    "learning.learn": ("learn_library",),
+    "library": ("Library", "load_library"),
+}
+
+__all__ = [
+    "Classification",
+    "Library",
+    "ParseSettings",
+    "Posterior",
+    "RefitSettings",
+    "Samples",
+    "Settings",
+    "classify",
+    "classify_runs",
+    "learn_library",
+    "load_library",
+    "parse",
+    "parse_images",
+    "render",
+    "sample",
+]
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(import_module(f"bpl.{module}"), name)
+    raise AttributeError(f"module 'bpl' has no attribute {name!r}")

@@ -57,7 +57,9 @@ class UniformIndex(_Distribution):
         return (self._uniform(sample_shape) * self.count).long()
 
     def log_prob(self, value: Tensor) -> Tensor:
-        return torch.where((value >= 0) & (value < self.count), -self.count.double().log(), -math.inf)
+        return torch.where(
+            (value >= 0) & (value < self.count), -self.count.double().log(), -math.inf
+        )
 
 
 class Interval(_Distribution):

@@ -41,6 +41,8 @@ class Library:
     start_noise: Tensor  # [2]
     stretch_covariance: Tensor  # [2, 2]
     shift_sds: Tensor  # [2]
+    shear_sds: Tensor  # [2]
+    warp_sd: Tensor  # []
     origin: dict[str, Any]  # what it was learned from, and how
 
     def __repr__(self) -> str:
@@ -92,3 +94,17 @@ def load_library(path: Path | str | None = None) -> Library:
     if set(arrays) != {f.name for f in fields(Library)} - {"origin"}:
         raise UserError(f"{path}: parts of the library are missing; learn it again")
     return Library(**{name: torch.tensor(a).double() for name, a in arrays.items()}, origin=origin)
+
+
+def describe(library: Library) -> dict[str, list[float]]:
+    """The statistics by which libraries can be compared."""
+    means = library.sub_stroke_count_probs @ torch.arange(1.0, TABULATED + 1).double()
+    statistics = {
+        "primitives": torch.tensor(len(library.primitive_probs)),
+        "stroke_count_probs": library.stroke_count_probs,
+        "mean_sub_strokes_by_strokes": means[:5],
+    }
+    shown = "relation_probs shape_noise scale_noise spot_noise start_noise stretch_covariance"
+    for name in [*shown.split(), "shift_sds", "shear_sds", "warp_sd"]:
+        statistics[name] = getattr(library, name)
+    return {name: value.flatten().tolist() for name, value in statistics.items()}

@@ -5,7 +5,10 @@ import torch
 from torch import Tensor
 
 from bpl.program import Layout, Programs, Relation, Tokens, Types
-from bpl.splines import FIRST_SPOT, FIT_POINTS, LAST_SPOT, basis, even_basis
+from bpl.splines import FIRST_SPOT, FIT_POINTS, LAST_SPOT, basis, evaluate, even_basis
+
+BUMPS_ACROSS, BUMP_SPACING, BUMP_WIDTH = 4, 20.0, 16.0  # a count, then pixels
+BUMPS = BUMPS_ACROSS**2
 
 
 def _weighted(weights: Tensor, controls: Tensor) -> Tensor:  # [..., 5], [n, 5, 2] -> [n, 2]
@@ -62,12 +65,22 @@ def centres(layout: Layout, tokens: Tokens, controls: Tensor) -> Tensor:  # [cha
     return layout.total(middles * mass, "sub_stroke") / layout.total(mass, "sub_stroke")
 
 
+def bumps(points: Tensor) -> Tensor:  # [..., 2] from the centre of mass -> [..., BUMPS]
+    """Heights of the Gaussian bumps, on a square grid, of which a smooth warp is made."""
+    grid = (torch.arange(BUMPS_ACROSS) - (BUMPS_ACROSS - 1) / 2) * BUMP_SPACING
+    x, y = ((points[..., None] - grid).square() * (-0.5 / BUMP_WIDTH**2)).exp().unbind(-2)
+    return (x[..., None] * y[..., None, :]).flatten(-2)
+
+
 def trajectories(types: Types, tokens: Tokens) -> Tensor:  # [sub-strokes, 5, 2]
-    """The splines that the pen follows. A spline's affine image is that of its control points."""
+    """The splines that the pen follows: placed, then warped by moving their control points."""
     controls, owner = place(types, tokens), types.layout.character_of_sub_stroke
-    shift = tokens.shift + (1 - tokens.stretch) * centres(types.layout, tokens, controls)
-    stretch = tokens.stretch.index_select(0, owner)[:, None]
-    return controls * stretch + shift.index_select(0, owner)[:, None]
+    centre = centres(types.layout, tokens, controls)
+    whole = torch.stack([centre, tokens.stretch, tokens.shear, centre + tokens.shift], 1)
+    pivot, stretch, shear, target = whole.index_select(0, owner).split(1, dim=1)
+    around = controls - pivot
+    around = around + bumps(around) @ tokens.warp.index_select(0, owner)
+    return target + stretch * around + shear * around.flip(-1)
 
 
 def stroke_splines(programs: Programs) -> list[list[np.ndarray]]:
@@ -76,3 +89,8 @@ def stroke_splines(programs: Programs) -> list[list[np.ndarray]]:
     strokes = np.split(controls.detach().numpy(), layout.first_sub_stroke[1:].tolist())
     spans = zip(layout.first_stroke.tolist(), layout.stroke_counts.tolist(), strict=True)
     return [strokes[first : first + count] for first, count in spans]
+
+
+def pen_paths(strokes: list[np.ndarray]) -> list[np.ndarray]:
+    """Points [n, 2] along each of one program's strokes, from its `stroke_splines`."""
+    return [evaluate(stroke).reshape(-1, 2) for stroke in strokes]

@@ -13,6 +13,8 @@ from torch import Tensor
 
 from cogmodels.errors import UserError
 
+NEGLIGIBLE = 1e-6  # a standard deviation that stands for none, but still has a density
+
 
 def read_paper_library(path: Path) -> dict[str, Any]:
     """The fields of a `Library`, from pyBPL's `lib_data` folder or a zip of it."""
@@ -65,5 +67,8 @@ def _convert(root: Path | zipfile.Path) -> dict[str, Any]:
         "start_noise": torch.stack([read("rel/sigma_x"), read("rel/sigma_y")]),
         "stretch_covariance": read("affine/Sigma_scale"),
         "shift_sds": torch.stack([read(f"affine/sigma_{axis}translate") for axis in "xy"]),
+        # The paper has neither shear nor a smooth warp.
+        "shear_sds": torch.full((2,), NEGLIGIBLE, dtype=torch.float64),
+        "warp_sd": torch.tensor(NEGLIGIBLE, dtype=torch.float64),
         "origin": {"source": "published by Lake, Salakhutdinov and Tenenbaum (2015)"},
     }

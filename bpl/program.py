@@ -8,12 +8,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import torch
 from torch import Tensor
 
 Level = Literal["character", "stroke", "sub_stroke"]
+CHARACTER, STROKE, SUB_STROKE = ({"level": level} for level in get_args(Level))
 
 MOST_STROKES = 100  # of a character
 MOST_SUB_STROKES = 100  # of a stroke
@@ -28,10 +29,6 @@ class Relation(IntEnum):
     ALONG = 3
 
 
-def _per(level: Level) -> Any:
-    return field(metadata={"level": level})
-
-
 def _ranges(firsts: Tensor, counts: Tensor) -> Tensor:
     """first, first + 1, ... for each (first, count), joined."""
     shift = (firsts - counts.cumsum(0) + counts).repeat_interleave(counts)
@@ -42,8 +39,8 @@ def _ranges(firsts: Tensor, counts: Tensor) -> Tensor:
 class Layout:
     """How many parts each character has, and the indices that follow from that."""
 
-    stroke_counts: Tensor = _per("character")
-    sub_stroke_counts: Tensor = _per("stroke")
+    stroke_counts: Tensor = field(metadata=CHARACTER)
+    sub_stroke_counts: Tensor = field(metadata=STROKE)
 
     def __len__(self) -> int:
         return len(self.stroke_counts)
@@ -95,6 +92,16 @@ class Layout:
             return torch.arange(len(self))
         return self.character_of_stroke if level == "stroke" else self.character_of_sub_stroke
 
+    def rows(self, characters: Tensor) -> dict[Level, Tensor]:
+        """These characters' rows, at each level."""
+        strokes = _ranges(self.first_stroke[characters], self.stroke_counts[characters])
+        parts = _ranges(self.first_sub_stroke[strokes], self.sub_stroke_counts[strokes])
+        return {"character": characters, "stroke": strokes, "sub_stroke": parts}
+
+    def select(self, characters: Tensor) -> "Layout":
+        strokes = self.rows(characters)["stroke"]
+        return Layout(self.stroke_counts[characters], self.sub_stroke_counts[strokes])
+
     def total(self, values: Tensor, level: Level) -> Tensor:  # [rows, ...] -> [characters, ...]
         """Sum the rows of each character."""
         if level == "character":
@@ -108,14 +115,14 @@ class Types:
     """Concepts. A value that a stroke's relation does not use is valid, but arbitrary."""
 
     layout: Layout
-    primitives: Tensor = _per("sub_stroke")
-    shapes: Tensor = _per("sub_stroke")  # [..., 5, 2] control points, before scaling
-    scales: Tensor = _per("sub_stroke")
-    relations: Tensor = _per("stroke")
-    positions: Tensor = _per("stroke")  # [..., 2] where an independent stroke begins
-    parents: Tensor = _per("stroke")  # which of its character's strokes it is attached to
-    parent_parts: Tensor = _per("stroke")  # along which of the parent's sub-strokes
-    spots: Tensor = _per("stroke")  # and where on that spline, from 2 to 6
+    primitives: Tensor = field(metadata=SUB_STROKE)
+    shapes: Tensor = field(metadata=SUB_STROKE)  # [..., 5, 2] control points, before scaling
+    scales: Tensor = field(metadata=SUB_STROKE)
+    relations: Tensor = field(metadata=STROKE)
+    positions: Tensor = field(metadata=STROKE)  # [..., 2] where an independent stroke begins
+    parents: Tensor = field(metadata=STROKE)  # which earlier stroke it is attached to
+    parent_parts: Tensor = field(metadata=STROKE)  # along which of the parent's sub-strokes
+    spots: Tensor = field(metadata=STROKE)  # and where on that spline, from 2 to 6
 
     @cached_property
     def independent(self) -> Tensor:  # [strokes]
@@ -130,14 +137,17 @@ class Types:
 class Tokens:
     """One drawing of each type. Coordinates are (x, y), at column x and row -y."""
 
-    token_shapes: Tensor = _per("sub_stroke")  # [..., 5, 2]
-    token_scales: Tensor = _per("sub_stroke")
-    token_spots: Tensor = _per("stroke")
-    offsets: Tensor = _per("stroke")  # [..., 2] start from attachment; if independent, from (0, 0)
-    stretch: Tensor = _per("character")  # [..., 2]
-    shift: Tensor = _per("character")  # [..., 2]
-    blur: Tensor = _per("character")
-    pixel_noise: Tensor = _per("character")
+    token_shapes: Tensor = field(metadata=SUB_STROKE)  # [..., 5, 2]
+    token_scales: Tensor = field(metadata=SUB_STROKE)
+    token_spots: Tensor = field(metadata=STROKE)
+    # [..., 2] a stroke's start, measured from its attachment or, if independent, from (0, 0)
+    offsets: Tensor = field(metadata=STROKE)
+    stretch: Tensor = field(metadata=CHARACTER)  # [..., 2]
+    shift: Tensor = field(metadata=CHARACTER)  # [..., 2]
+    shear: Tensor = field(metadata=CHARACTER)  # [..., 2] of x by y, and of y by x
+    warp: Tensor = field(metadata=CHARACTER)  # [..., 16, 2] displacement at each bump
+    blur: Tensor = field(metadata=CHARACTER)
+    pixel_noise: Tensor = field(metadata=CHARACTER)
 
 
 def _variables(record: Any) -> dict[str, Level]:
@@ -165,7 +175,9 @@ class Programs:
     def values(self) -> dict[str, Tensor]:
         """Every variable, under the name of its site in the model."""
         records = (self.layout, self.types, self.tokens)
-        return {name: value for one in records for name, value in vars(one).items() if name in LEVELS}
+        return {
+            name: value for one in records for name, value in vars(one).items() if name in LEVELS
+        }
 
     @staticmethod
     def from_values(values: dict[str, Tensor]) -> "Programs":
@@ -180,10 +192,7 @@ class Programs:
 
     def select(self, characters: Tensor | Sequence[int]) -> "Programs":
         """The programs with these indices, which may repeat."""
-        layout, chosen = self.layout, torch.as_tensor(characters, dtype=torch.long)
-        strokes = _ranges(layout.first_stroke[chosen], layout.stroke_counts[chosen])
-        parts = _ranges(layout.first_sub_stroke[strokes], layout.sub_stroke_counts[strokes])
-        rows = {"character": chosen, "stroke": strokes, "sub_stroke": parts}
+        rows = self.layout.rows(torch.as_tensor(characters, dtype=torch.long))
         return Programs.from_values({n: v[rows[LEVELS[n]]] for n, v in self.values().items()})
 
     def repeat_each(self, times: int) -> "Programs":

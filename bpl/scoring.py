@@ -69,10 +69,19 @@ def log_prob(
     images: Tensor | None = None,
     *,
     given_type: bool = False,
-    pixel_weight: float = 1.0,
+    pixel_weight: Tensor | float = 1.0,
 ) -> Tensor:  # [programs]
     """log P(type) + log P(token | type) + pixel_weight * log P(image | token), differentiable."""
     terms = site_log_probs(library, programs, images, given_type=given_type)
     if images is not None:
         terms["image"] = pixel_weight * terms["image"]
     return total(programs.layout, terms, terms)
+
+
+def pixel_weights(images: Tensor, effective_ink: float) -> Tensor:  # [..., 105, 105] -> [...]
+    """The power of the likelihood at which an image counts as `effective_ink` pixels of ink.
+
+    The paper treats pixels as independent, though a misplaced line gets hundreds wrong together.
+    A large or thick drawing has more pixels than a small one, but says no more about its strokes.
+    """
+    return (effective_ink / images.sum((-2, -1)).double()).clamp(max=1)

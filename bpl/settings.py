@@ -5,6 +5,8 @@ from typing import Any
 
 from cogmodels.errors import UserError
 
+EFFECTIVE_INK = 180.0  # about a quarter of a typical Omniglot drawing's
+
 
 def _require_positive(settings: Any, *may_be_zero: str) -> None:
     for name in (one.name for one in fields(settings)):
@@ -26,6 +28,8 @@ class ParseSettings:
     """Walks that are fitted and searched."""
     spline_error: float = 3.0
     """Pixels by which a sub-stroke may depart from the skeleton."""
+    effective_ink: float = EFFECTIVE_INK
+    """An image counts as at most this many independent pixels of ink. The paper's is 11025."""
     fit_steps: int = 25
     """Gradient evaluations in each of the two fits."""
     search_rounds: int = 6
@@ -45,10 +49,10 @@ class ParseSettings:
 class RefitSettings:
     """How one image's programs are made to explain another image."""
 
-    steps: int = 50
+    steps: int = 35
     """Gradient evaluations in a refit."""
-    pixel_weight: float = 1.0
-    """Power of the image likelihood. The paper has 1, but neighbouring pixels err together."""
+    effective_ink: float = EFFECTIVE_INK
+    """An image counts as at most this many independent pixels of ink. The paper's is 11025."""
 
     def __post_init__(self) -> None:
         _require_positive(self)

@@ -28,7 +28,9 @@ def even_basis(count: int) -> np.ndarray:  # [count, 5]
 
 @cache
 def _projection() -> np.ndarray:  # [5, FIT_POINTS]
-    return np.linalg.pinv(even_basis(FIT_POINTS))
+    weights = np.ones(FIT_POINTS)
+    weights[[0, -1]] = 1e3  # so that sub-strokes fitted one by one still meet
+    return np.linalg.pinv(weights[:, None] * even_basis(FIT_POINTS)) * weights
 
 
 def evaluate(controls: np.ndarray, count: int = FIT_POINTS) -> np.ndarray:
@@ -53,7 +55,7 @@ def resample(path: np.ndarray, count: int = FIT_POINTS) -> np.ndarray:  # [n, 2]
 
 
 def fit(points: np.ndarray) -> np.ndarray:  # [..., FIT_POINTS, 2] -> [..., 5, 2]
-    """Least-squares control points for evenly spaced points."""
+    """Least-squares control points for evenly spaced points, passing through both ends."""
     return _projection() @ points
 
 

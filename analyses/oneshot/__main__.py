@@ -1,7 +1,6 @@
 """python -m analyses.oneshot"""
 
 import sys
-import tempfile
 import time
 
 import tyro
@@ -17,13 +16,13 @@ def main() -> None:
     # Imported after parsing, so that --help does not wait for them.
     from analyses.oneshot import data, figures, models, report, results, sheet
     from cogmodels.runtime import write_summary
+    from cogmodels.storage import prepare_folder
     from cogmodels.trials import write_trials
 
     benchmark = data.load_benchmark(options)
     if note := report.unlabelled_note(benchmark):
         print(note, file=sys.stderr)
-    options.out.mkdir(parents=True, exist_ok=True)
-    tempfile.TemporaryFile(dir=options.out).close()  # fail before the work, not after it
+    prepare_folder(options.out)
 
     outcome = models.MODELS[options.model](benchmark.runs, options)
     trials = results.tabulate(benchmark, outcome)

@@ -6,8 +6,9 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from analyses import published, style
+from analyses import published
 from analyses.oneshot.results import Result
+from cogmodels import style
 
 _MAX_RUN_LABELS = 20
 

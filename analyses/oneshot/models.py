@@ -8,7 +8,6 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from analyses.oneshot.options import Options
-from cogmodels.datasets import cache_folder
 from omniglot import Run
 
 Picture = Callable[[Axes], object]
@@ -38,14 +37,15 @@ def run_bpl(runs: Sequence[Run], options: Options) -> Outcome:
     from bpl.pictures import draw_parse
 
     library = bpl.load_library(options.library)
+    named = [
+        (
+            dict(zip(run.class_names, run.class_images, strict=True)),
+            dict(zip(run.test_names, run.test_images, strict=True)),
+        )
+        for run in runs
+    ]
     classifications = bpl.classify_runs(
-        [(run.class_images, run.test_images) for run in runs],
-        library=library,
-        settings=options.settings,
-        seed=options.seed,
-        workers=options.workers,
-        cache=None if options.no_cache else options.cache or cache_folder(),
-        progress=True,
+        named, library=library, settings=options.settings, **options.work_options()
     )
     responses = [
         Response(

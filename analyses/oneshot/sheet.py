@@ -9,9 +9,9 @@ from pathlib import Path, PurePosixPath
 import pandas as pd
 from matplotlib.figure import Figure
 
-from analyses import style
 from analyses.oneshot.data import Benchmark
 from analyses.oneshot.models import TITLES, Outcome, Picture
+from cogmodels import style
 
 _COLUMNS, _PER_PAGE, _PAGES = 3, 24, 4
 MAX_ERRORS = _PER_PAGE * _PAGES

@@ -16,7 +16,7 @@ from bpl.splines import FIRST_SPOT, LAST_SPOT, SHAPE_SIZE, SMALLEST_SCALE
 
 MOTOR = ("token_shapes", "token_scales", "token_spots", "offsets")
 NOISE = ("blur", "pixel_noise")
-TOKEN = (*MOTOR, "stretch", "shift", *NOISE)
+TOKEN = (*MOTOR, "stretch", "shift", "shear", "warp", *NOISE)
 UNWARPED_PROGRAM = ("shapes", "scales", "spots", "positions", *MOTOR, *NOISE)
 
 BOUNDS = {
@@ -32,19 +32,22 @@ STIFFNESS = 0.5  # the likelihood's curvature, in nats, as a pixel's length of l
 RADIUS = 18.0  # pixels from a character's centre to typical ink
 
 
-def step_sizes(library: Library, programs: Programs, pixel_weight: float) -> dict[str, Tensor]:
+def step_sizes(
+    library: Library, programs: Programs, pixel_weight: Tensor | float
+) -> dict[str, Tensor]:
     """Rough posterior standard deviations, which broadcast against the variables.
 
     Only speed depends on them. Those of `NOISE` are for logarithms.
     """
     layout, types, scales = programs.layout, programs.types, programs.tokens.token_scales
-    length = scales * SHAPE_SIZE
+    weight = torch.as_tensor(pixel_weight).expand(len(layout))[layout.character_of_sub_stroke]
+    length = weight * scales * SHAPE_SIZE  # of line, as the likelihood counts it
     of_stroke = torch.bincount(layout.stroke_of_sub_stroke, length)
     of_character = layout.total(length, "sub_stroke")
 
     def sd(prior_sd: Tensor, moved: Tensor, pixels: Tensor | float) -> Tensor:
         """For a variable of which one unit moves a length `moved` of line by `pixels`."""
-        return (prior_sd**-2 + pixel_weight * STIFFNESS * moved * pixels**2) ** -0.5
+        return (prior_sd**-2 + STIFFNESS * moved * pixels**2) ** -0.5
 
     stretch_sds = library.stretch_covariance.diag().sqrt()
     return {
@@ -53,13 +56,17 @@ def step_sizes(library: Library, programs: Programs, pixel_weight: float) -> dic
         "spots": library.spot_noise,
         "positions": library.start_noise,
         "token_shapes": sd(library.shape_noise, length / 4, scales)[:, None, None],
-        "token_scales": sd(library.scale_noise, of_stroke[layout.stroke_of_sub_stroke] / 4, SHAPE_SIZE),
+        "token_scales": sd(
+            library.scale_noise, of_stroke[layout.stroke_of_sub_stroke] / 4, SHAPE_SIZE
+        ),
         "token_spots": sd(library.spot_noise, of_stroke, 8.0),
         "offsets": sd(library.start_noise, of_stroke[:, None], 1.0),
         "stretch": sd(stretch_sds, of_character[:, None], RADIUS),
         "shift": sd(library.shift_sds, of_character[:, None], 1.0),
-        "blur": (0.5 * pixel_weight * of_character) ** -0.5,
-        "pixel_noise": (0.5 * pixel_weight * of_character) ** -0.5,
+        "shear": sd(library.shear_sds, of_character[:, None], RADIUS),
+        "warp": sd(library.warp_sd, of_character[:, None, None] / 6, 1.0),
+        "blur": (0.5 * of_character) ** -0.5,
+        "pixel_noise": (0.5 * of_character) ** -0.5,
     }
 
 
@@ -96,7 +103,7 @@ def fit(
     images: Tensor,  # [programs, 105, 105]
     free: tuple[str, ...],
     steps: int,
-    pixel_weight: float = 1.0,
+    pixel_weight: Tensor | float = 1.0,
 ) -> Programs:
     """Raise each program's joint probability with its image, changing the variables `free`."""
     values = {name: programs.values()[name] for name in free}
@@ -115,7 +122,9 @@ def fit(
         low,
         high,
     )
-    owners = {n: programs.layout.owner(LEVELS[n]).view(-1, *[1] * (v.ndim - 1)) for n, v in values.items()}
+    owners = {
+        n: programs.layout.owner(LEVELS[n]).view(-1, *[1] * (v.ndim - 1)) for n, v in values.items()
+    }
 
     @torch.enable_grad()
     def objective(vector: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

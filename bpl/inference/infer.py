@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from bpl import motor, splines
+from bpl.generate import seeded
 from bpl.inference import mcmc
 from bpl.inference.fitting import UNWARPED_PROGRAM, fit
 from bpl.inference.posterior import Posterior
@@ -16,18 +17,26 @@ from bpl.parsing.skeleton import skeleton_graph
 from bpl.parsing.sketches import Pen, Sketch, to_programs
 from bpl.parsing.splitting import split_strokes
 from bpl.parsing.walks import random_walks, route_path
-from bpl.program import Programs
-from bpl.scoring import log_prob
+from bpl.program import MOST_STROKES, MOST_SUB_STROKES, Programs
+from bpl.scoring import pixel_weights, site_log_probs, total
 from bpl.settings import ParseSettings
+from cogmodels.errors import UserError
 
 UNFITTED = Pen(blur=1.5, pixel_noise=0.01)  # forgives a sketch for being a pixel or two out
 FITTED = Pen(blur=0.7, pixel_noise=0.001)
 SAME_PLACE = 3.0  # pixels
 
 
-def propose(library: Library, image: np.ndarray, settings: ParseSettings, seed: int) -> list[Sketch]:
+def propose(
+    library: Library, image: np.ndarray, settings: ParseSettings, seed: int
+) -> list[Sketch]:
     """Sketches from walks over the skeleton, each with its longest stroke first."""
     edges = skeleton_graph(image)
+    if len(edges) > MOST_STROKES:
+        raise UserError(
+            f"its skeleton has {len(edges)} lines and dots, over the limit of {MOST_STROKES}. "
+            "Give one character, without specks or shading."
+        )
     walks = random_walks(edges, settings.walks, seed)
     routes = list(dict.fromkeys(route for walk in walks for route in walk))
     paths = [route_path(edges, route) for route in routes]
@@ -39,6 +48,12 @@ def propose(library: Library, image: np.ndarray, settings: ParseSettings, seed: 
         sketches += [[strokes[r] for r in sorted(walk, key=lambda r: -length[r])] for walk in walks]
         if len(sketches) >= 4 * settings.shortlist:
             break
+    sketches = [sketch for sketch in sketches if max(map(len, sketch)) <= MOST_SUB_STROKES]
+    if not sketches:
+        raise UserError(
+            f"a stroke needs over {MOST_SUB_STROKES} sub-strokes, which is the limit. "
+            "Give a simpler drawing, or allow a larger spline error."
+        )
     return sketches
 
 
@@ -71,40 +86,51 @@ def _best_distinct(sketches: list[Sketch], scores: Tensor, count: int) -> list[S
     return [sketch for sketch, _ in kept]
 
 
-def find_programs(library: Library, image: np.ndarray, settings: ParseSettings, seed: int) -> Programs:
+def find_programs(
+    library: Library, image: np.ndarray, settings: ParseSettings, seed: int
+) -> Programs:
     """Up to `settings.programs` distinct programs, each at a local maximum."""
     pixels = torch.from_numpy(image)
+    weight = float(pixel_weights(pixels, settings.effective_ink))
 
     def fitted(sketches: list[Sketch], pen: Pen) -> Programs:
         programs, images = to_programs(library, sketches, pen), pixels.expand(len(sketches), -1, -1)
-        return fit(library, programs, images, UNWARPED_PROGRAM, settings.fit_steps)
+        return fit(library, programs, images, UNWARPED_PROGRAM, settings.fit_steps, weight)
 
     prior = partial(score_sketches, library, image=None, pen=FITTED)
-    joint = partial(score_sketches, library, image=pixels, pen=FITTED)
+    joint = partial(score_sketches, library, image=pixels, pen=FITTED, pixel_weight=weight)
 
     sketches = propose(library, image, settings, seed)
-    scores = score_sketches(library, sketches, pixels, UNFITTED)
-    sketches = motor.stroke_splines(fitted(_best_distinct(sketches, scores, settings.shortlist), UNFITTED))
+    scores = score_sketches(library, sketches, pixels, UNFITTED, weight)
+    sketches = motor.stroke_splines(
+        fitted(_best_distinct(sketches, scores, settings.shortlist), UNFITTED)
+    )
     arranged = climb(sketches, rearrangements, prior, settings.search_rounds)
     rebuilt = climb(arranged, restructurings, joint, settings.search_rounds)
     changed = [new for new, old in zip(rebuilt, arranged, strict=True) if new is not old]
     sketches = arranged + climb(changed, rearrangements, prior, settings.search_rounds)
-    return fitted(_best_distinct(sketches, joint(sketches), settings.programs), FITTED)
+    best = _best_distinct(sketches, joint(sketches), settings.programs)
+    if len(best) < settings.programs:  # a simple shape: its best programs' neighbours will do
+        sketches = best + [near for sketch in best for near in restructurings(sketch)]
+        best = _best_distinct(sketches, joint(sketches), settings.programs)
+    return fitted(best, FITTED)
 
 
 def infer(library: Library, image: np.ndarray, settings: ParseSettings, seed: int) -> Posterior:
     """The posterior for a boolean image [105, 105]. The caller's random state is untouched."""
     programs, pixels = find_programs(library, image, settings, seed), torch.from_numpy(image)
-    priors = log_prob(library, programs)
-    joints = log_prob(library, programs, pixels.expand(len(programs), -1, -1))
-    order = joints.argsort(descending=True, stable=True)
+    weight = pixel_weights(pixels, settings.effective_ink)
+    terms = site_log_probs(library, programs, pixels.expand(len(programs), -1, -1))
+    likelihoods = terms.pop("image")
+    priors = total(programs.layout, terms, terms)
+    order = (priors + weight * likelihoods).argsort(descending=True, stable=True)
     programs = programs.select(order)
 
     chains = programs.repeat_each(settings.type_samples)
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed)
+    images = pixels.expand(len(chains), -1, -1)
+    with seeded(seed):
         for _ in range(settings.type_sweeps):
             for _ in range(settings.token_sweeps):
-                chains = mcmc.sweep_token(library, chains, pixels.expand(len(chains), -1, -1))
+                chains = mcmc.sweep_token(library, chains, images, float(weight))
             chains = mcmc.sweep_type(library, chains)
-    return Posterior(image, programs, priors[order], (joints - priors)[order], chains)
+    return Posterior(image, programs, priors[order], likelihoods[order], weight, chains.types)

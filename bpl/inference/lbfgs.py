@@ -7,7 +7,8 @@ holds up no other, and none is affected by the rest.
 from collections.abc import Callable
 
 import numpy as np
-from numba import njit
+
+from bpl.jit import compiled
 
 MEMORY = 10
 LONGEST_MOVE = 3.0  # of any one variable in one step
@@ -18,15 +19,18 @@ SHORTEST_STEP = 0.02  # below this share of a full step, the remembered curvatur
 TRIAL, BEST, GRADIENT, DIRECTION, LOW, HIGH = range(6)
 VALUE, STEP, REMEMBERED, SCALE = range(4)
 
-compiled = njit(cache=True, error_model="numpy", fastmath={"reassoc", "contract"})
-
 
 @compiled
 def _dot(a: np.ndarray, b: np.ndarray) -> float:
-    total = 0.0
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total
+    """Four running totals, so that each addition need not wait for the last."""
+    p = q = r = s = 0.0
+    whole = len(a) // 4 * 4
+    for i in range(0, whole, 4):
+        p, q = p + a[i] * b[i], q + a[i + 1] * b[i + 1]
+        r, s = r + a[i + 2] * b[i + 2], s + a[i + 3] * b[i + 3]
+    for i in range(whole, len(a)):
+        p += a[i] * b[i]
+    return (p + q) + (r + s)
 
 
 @compiled
@@ -69,6 +73,8 @@ def _aim(x: np.ndarray, state: np.ndarray, pairs: np.ndarray) -> None:
         _add(direction, alphas[age] - _dot(pair[1], direction), pair[0])
     longest = LONGEST_MOVE
     for i in range(len(direction)):
+        if x[GRADIENT, i] == 0 and x[BEST, i] in (x[LOW, i], x[HIGH, i]):
+            direction[i] = 0  # held at its bound
         longest = max(longest, abs(direction[i]))
     _add(direction, LONGEST_MOVE / longest - 1, direction)
     state[STEP] = 1
@@ -84,7 +90,9 @@ def _advance(
         promised += x[GRADIENT, i] * (x[TRIAL, i] - x[BEST, i])
         if x[TRIAL, i] == (x[LOW, i] if gradient[i] > 0 else x[HIGH, i]):
             gradient[i] = 0  # it pushes against its bound
-    if value < state[VALUE] + SUFFICIENT * min(promised, 0) and np.isfinite(_dot(gradient, gradient)):
+    if value < state[VALUE] + SUFFICIENT * min(promised, 0) and np.isfinite(
+        _dot(gradient, gradient)
+    ):
         _remember(x, state, pairs, gradient)
         for i in range(len(gradient)):
             x[BEST, i], x[GRADIENT, i] = x[TRIAL, i], gradient[i]

@@ -78,7 +78,13 @@ def move_primitives(library: Library, programs: Programs) -> Programs:
     return programs.update(primitives=primitives)
 
 
-def move_token(library: Library, programs: Programs, images: Tensor | None, name: str) -> Programs:
+def move_token(
+    library: Library,
+    programs: Programs,
+    name: str,
+    images: Tensor | None,
+    pixel_weight: float = 1.0,
+) -> Programs:
     """Random-walk Metropolis on one of `TOKEN`'s variables, for all of a program's parts at once.
 
     Without `images` the target is P(token | type).
@@ -86,13 +92,19 @@ def move_token(library: Library, programs: Programs, images: Tensor | None, name
     old, owner = getattr(programs.tokens, name), programs.layout.owner(LEVELS[name])
     # A symmetric proposal may not depend on what it moves, so sizes come from the type's scales.
     typical = programs.update(token_scales=programs.types.scales)
-    size = step_sizes(library, typical, 1e-4 if images is None else 10.0)[name]
+    size = step_sizes(library, typical, 1e-4 if images is None else 10 * pixel_weight)[name]
     dimensions = torch.bincount(owner)[owner] * old[0].numel()
-    reach = (2.4 * torch.rand(len(programs))[owner] / dimensions.sqrt()).view(-1, *[1] * (old.ndim - 1))
+    reach = (2.4 * torch.rand(len(programs))[owner] / dimensions.sqrt()).view(
+        -1, *[1] * (old.ndim - 1)
+    )
     step = size * reach * torch.randn_like(old)
+    if name == "token_spots":  # one that no relation uses has no density to keep it in range
+        step = step * programs.types.along
     new, jacobian = (old * step.exp(), step) if name in NOISE else (old + step, 0)
-    before = log_prob(library, programs, images, given_type=True)
-    after = log_prob(library, programs.update(**{name: new}), images, given_type=True)
+    before, after = (
+        log_prob(library, one, images, given_type=True, pixel_weight=pixel_weight)
+        for one in (programs, programs.update(**{name: new}))
+    )
     return programs.update(**{name: _rows(_accept(after - before + jacobian)[owner], new, old)})
 
 
@@ -101,8 +113,10 @@ def sweep_type(library: Library, programs: Programs) -> Programs:
     return move_primitives(library, move_type(library, programs))
 
 
-def sweep_token(library: Library, programs: Programs, images: Tensor | None = None) -> Programs:
+def sweep_token(
+    library: Library, programs: Programs, images: Tensor | None = None, pixel_weight: float = 1.0
+) -> Programs:
     """One update of each of the token's variables."""
     for name in TOKEN:
-        programs = move_token(library, programs, images, name)
+        programs = move_token(library, programs, name, images, pixel_weight)
     return programs

@@ -8,11 +8,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from bpl import motor, splines
-from bpl.program import LEVELS, Programs
+from bpl import motor
+from bpl.program import TYPE_VARIABLES, Programs, Types
 from cogmodels.storage import Arrays, load_arrays, save_arrays
 
 FORMAT: dict[str, Any] = {"kind": "bpl-posterior", "version": 1}
+SCORES = ("log_priors", "log_likelihoods", "pixel_weight")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,7 +24,8 @@ class Posterior:
     programs: Programs  # [K]
     log_priors: Tensor  # [K] log P(type, token)
     log_likelihoods: Tensor  # [K] log P(image | token)
-    type_samples: Programs  # [K * samples]: the first program's, then the second's, ...
+    pixel_weight: Tensor  # [] the power of that likelihood in this posterior
+    type_samples: Types  # [K * samples]: the first program's, then the second's, ...
 
     def __repr__(self) -> str:
         counts, scores = self.programs.layout.stroke_counts, self.log_joints.round().long()
@@ -31,8 +33,8 @@ class Posterior:
 
     @property
     def log_joints(self) -> Tensor:  # [K]
-        """log P(type, token, image)."""
-        return self.log_priors + self.log_likelihoods
+        """log P(type, token, image), with the likelihood raised to its power."""
+        return self.log_priors + self.pixel_weight * self.log_likelihoods
 
     @property
     def weights(self) -> Tensor:  # [K]
@@ -41,22 +43,22 @@ class Posterior:
 
     def strokes(self, rank: int = 0) -> list[np.ndarray]:
         """One program's pen paths [points, 2] in order, as x and y: column x and row -y."""
-        sketch = motor.stroke_splines(self.programs)[rank]
-        return [splines.evaluate(stroke).reshape(-1, 2) for stroke in sketch]
+        return motor.pen_paths(motor.stroke_splines(self.programs)[rank])
 
     def to_arrays(self) -> Arrays:
-        tensors = {"log_priors": self.log_priors, "log_likelihoods": self.log_likelihoods}
-        tensors |= self.programs.values()
-        tensors |= {f"sampled_{n}": value for n, value in self.type_samples.values().items()}
+        tensors = {name: getattr(self, name) for name in SCORES} | self.programs.values()
+        tensors |= {f"sampled_{n}": getattr(self.type_samples, n) for n in TYPE_VARIABLES}
         return {"image": self.image} | {name: value.numpy() for name, value in tensors.items()}
 
     @staticmethod
     def from_arrays(arrays: Arrays) -> "Posterior":
         tensors = {name: torch.from_numpy(array) for name, array in arrays.items()}
         programs = Programs.from_values(tensors)
-        samples = Programs.from_values({name: tensors[f"sampled_{name}"] for name in LEVELS})
-        scores = tensors["log_priors"], tensors["log_likelihoods"]
-        return Posterior(arrays["image"], programs, *scores, samples)
+        times = len(arrays["sampled_scales"]) // len(arrays["scales"])
+        layout = programs.layout.select(torch.arange(len(programs)).repeat_interleave(times))
+        samples = Types(layout, **{name: tensors[f"sampled_{name}"] for name in TYPE_VARIABLES})
+        scores = {name: tensors[name] for name in SCORES}
+        return Posterior(arrays["image"], programs, type_samples=samples, **scores)
 
     def save(self, path: Path | str) -> None:
         save_arrays(path, self.to_arrays(), **FORMAT)

@@ -84,13 +84,19 @@ def restructurings(sketch: Sketch) -> Iterator[Sketch]:
             yield changed
 
 
-def score_sketches(library: Library, sketches: list[Sketch], image: Tensor | None, pen: Pen) -> Tensor:
+def score_sketches(
+    library: Library,
+    sketches: list[Sketch],
+    image: Tensor | None,
+    pen: Pen,
+    pixel_weight: float = 1.0,
+) -> Tensor:
     """Each sketch's log-probability [sketches], jointly with the image if there is one."""
     scores = []
     for first in range(0, len(sketches), BATCH):
         programs = to_programs(library, sketches[first : first + BATCH], pen)
         images = None if image is None else image.expand(len(programs), -1, -1)
-        scores.append(log_prob(library, programs, images))
+        scores.append(log_prob(library, programs, images, pixel_weight=pixel_weight))
     return torch.cat(scores)
 
 

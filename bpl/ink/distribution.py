@@ -42,7 +42,9 @@ def _run(
     pixels = images.bool().contiguous().numpy().view(np.uint8)
     scores = np.zeros((3, batch))
     by_controls = np.zeros((len(controls) if differentiate else 0, CONTROL_POINTS, 2))
-    points, blurs, noises = (x.detach().double().contiguous().numpy() for x in (controls, blur, noise))
+    points, blurs, noises = (
+        x.detach().double().contiguous().numpy() for x in (controls, blur, noise)
+    )
     threads = max(min(numba.get_num_threads(), batch), 1)
     kernel.run(
         threads, basis_table(), points, bounds, blurs, noises, pixels, scores, by_controls, canvases

@@ -12,15 +12,13 @@ import numpy as np
 from numba import float32, njit, uint64
 
 from bpl.ink.constants import BLUR_RADIUS, CANVAS, CENTRE, CORNER, SIDE
+from bpl.jit import compiled
 
 LANES = 16  # rows are padded to whole vectors
 WIDEST_ROW = -(-(CANVAS + BLUR_RADIUS) // LANES) * LANES
 GUARD = BLUR_RADIUS * WIDEST_ROW + LANES  # zeros on either side of a window
 LAYER_SIZE = CANVAS * WIDEST_ROW + 2 * GUARD
 NEGLIGIBLE_TAP = 1e-7  # smaller ones only make denormal numbers, which are slow
-
-# Reordering sums lets them vectorise. The flags that assume finite numbers are left out.
-compiled = njit(cache=True, error_model="numpy", fastmath={"reassoc", "contract", "arcp", "nsz"})
 
 
 @compiled
@@ -59,7 +57,7 @@ def broaden(
 
 
 @njit(inline="always")
-def _neighbours(layer: np.ndarray, i: int, step: int) -> tuple[float, ...]:
+def _neighbours(layer: np.ndarray, i: np.uint64, step: int) -> tuple[float, ...]:
     """A pixel, then the sums of the pairs at each distance from it."""
     a, b, c = uint64(step), uint64(2 * step), uint64(3 * step)
     d, e = uint64(4 * step), uint64(5 * step)
@@ -98,20 +96,33 @@ def smooth(
 def smooth_backward(
     gradient: np.ndarray,
     source: np.ndarray,
+    by_blur: np.ndarray,
     inside: np.ndarray,
     size: int,
     step: int,
     taps: np.ndarray,
-) -> float:
-    """Overwrite the pass's `source` with its gradient, and return the gradient for the blur."""
+) -> None:
+    """Overwrite the pass's `source` with its gradient; add each pixel's share to `by_blur`."""
     weights, slopes = _in_registers(taps[0]), _in_registers(taps[1])
-    by_blur = float32(0)
     for k in range(size):
         i = uint64(GUARD + k)
         near = _neighbours(gradient, i, step)
-        by_blur += _dot(slopes, near) * source[i]
+        by_blur[i] += _dot(slopes, near) * source[i]
         source[i] = _dot(weights, near) * inside[i]
-    return by_blur
+
+
+@compiled
+def fold(layer: np.ndarray, size: int) -> float:
+    """Sum a layer, destroying it. Adding halves vectorises where a running total would not."""
+    while size % 2 == 0:
+        size //= 2
+        first, second = layer[GUARD : GUARD + size], layer[GUARD + size : GUARD + 2 * size]
+        for k in range(size):
+            first[k] += second[k]
+    total = 0.0
+    for k in range(size):
+        total += layer[GUARD + k]
+    return total
 
 
 @compiled
@@ -124,22 +135,27 @@ def stop_at_cap(gradient: np.ndarray, capped: np.ndarray, size: int) -> None:
 
 @compiled
 def compare(
-    ink: np.ndarray, target: np.ndarray, inside: np.ndarray, size: int, pixel_noise: float
+    ink: np.ndarray,
+    target: np.ndarray,
+    work: np.ndarray,
+    inside: np.ndarray,
+    size: int,
+    pixel_noise: float,
 ) -> tuple[float, float]:
     """The window's log-likelihood, padding included, and its gradient for the pixel noise.
 
-    Overwrites `ink` with its gradient, and `target` with working values.
+    Overwrites `ink` with its gradient, and `target` and `work` with working values.
     """
     floor, gain, one = float32(pixel_noise), float32(1 - 2 * pixel_noise), float32(1)
-    by_noise = float32(0)
     for k in range(size):
         i = uint64(GUARD + k)
         agreement = ink[i] if target[i] > 0 else one - ink[i]
         probability = floor + gain * agreement
         inverse = one / probability
-        by_noise += (one - agreement - agreement) * inverse
+        work[i] = (one - agreement - agreement) * inverse
         ink[i] = (gain if target[i] > 0 else -gain) * inverse * inside[i]
         target[i] = probability
+    by_noise = fold(work, size)
 
     # Logarithms would dominate, so multiply first. A probability is at least 1e-4: eight fit
     # in a float32 and sixty-four in a float64.

@@ -11,7 +11,8 @@ from numba import njit, prange
 
 from bpl.ink import filters, pen
 from bpl.ink.constants import BLUR_RADIUS, CANVAS, MOST_POINTS
-from bpl.ink.filters import GUARD, LANES, LAYER_SIZE, compiled
+from bpl.ink.filters import GUARD, LANES, LAYER_SIZE
+from bpl.jit import compiled
 
 # Scratch layers. The four Gaussian passes go from BLURRED + n to BLURRED + n + 1.
 INSIDE, TARGET, WORK, CAPPED, BLURRED = range(5)
@@ -72,11 +73,12 @@ def _draw_backward(points: np.ndarray, layers: np.ndarray, taps: np.ndarray, at:
     capped, kept = layers[BLURRED][GUARD : GUARD + size], layers[CAPPED][GUARD : GUARD + size]
     for i in range(size):
         kept[i] = capped[i]
-    by_blur = 0.0
+    layers[WORK][GUARD : GUARD + size] = 0
     for n in range(3, -1, -1):
         step = 1 if n < 2 else row
         later, earlier = layers[BLURRED + n + 1], layers[BLURRED + n]
-        by_blur += filters.smooth_backward(later, earlier, inside, size, step, taps)
+        filters.smooth_backward(later, earlier, layers[WORK], inside, size, step, taps)
+    by_blur = filters.fold(layers[WORK], size)
     filters.stop_at_cap(layers[BLURRED], layers[CAPPED], size)
     filters.broaden(layers[BLURRED], layers[WORK], inside, size, row, np.inf)
     filters.broaden(layers[WORK], layers[FINAL], inside, size, row, np.inf)
@@ -95,21 +97,23 @@ def _score(image: np.ndarray, noise: float, layers: np.ndarray, at: Window) -> t
         for i in range(width):
             copy[i] = pixels[i]
     pixels, window = image.ravel(), target[GUARD : GUARD + size]
-    everywhere, within = np.uint16(0), np.float32(0)
+    everywhere, within = np.uint16(0), np.uint16(0)
     for i in range(CANVAS * CANVAS):
         everywhere = np.uint16(everywhere + pixels[i])
     for i in range(size):
-        within += window[i]
-    missed = everywhere - int(within)
+        within = np.uint16(within + (window[i] > 0))
+    missed = np.int64(everywhere) - np.int64(within)
     blank = CANVAS * CANVAS - size - missed  # the rows' padding is scored as blank pixels
-    total, by_noise = filters.compare(layers[FINAL], target, layers[INSIDE], size, noise)
+    total, by_noise = filters.compare(
+        layers[FINAL], target, layers[WORK], layers[INSIDE], size, noise
+    )
     total += missed * math.log(noise) + blank * math.log1p(-noise)
     return total, by_noise + missed / noise - blank / (1 - noise)
 
 
 @compiled
 def _work(
-    share: int,
+    share: np.int64,
     shares: int,
     table: np.ndarray,
     controls: np.ndarray,

@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 
 from bpl.ink.constants import CANVAS, FEWEST_POINTS, FULL_INK, MOST_POINTS, NO_INK, POINT_SPACING
-from bpl.ink.filters import compiled
+from bpl.jit import compiled
 from bpl.splines import CONTROL_POINTS, even_basis
 
 COLUMN, ROW, STEP, INK, BASIS_ROW, BY_COLUMN, BY_ROW, BY_INK = range(8)

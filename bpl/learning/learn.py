@@ -62,7 +62,10 @@ def learn_library(
         if not stroke.is_dot
     ]
     shaped, numbers = [pair[0] for pair in numbered], np.array([pair[1] for pair in numbered])
-    if len(set(numbers)) < FOLDS or min(len(shaped), 2 * (numbers % FOLDS > 0).sum()) < FEWEST_STROKES:
+    if (
+        len(set(numbers)) < FOLDS
+        or min(len(shaped), 2 * (numbers % FOLDS > 0).sum()) < FEWEST_STROKES
+    ):
         raise UserError(
             f"{len(characters)} characters with {len(shaped)} strokes are too few to learn from: "
             f"give at least {FOLDS} characters, with {FEWEST_STROKES} strokes spread among them"

@@ -75,7 +75,9 @@ def learn_primitives(
     size = labels.max() + 1
     members = [labels == primitive for primitive in range(size)]
     means = np.array([scales[m].mean() for m in members])
-    variances = np.array([scales[m].var() for m in members]) + LEAST_VARIANCE * (means / SIZE_UNIT) ** 2
+    variances = (
+        np.array([scales[m].var() for m in members]) + LEAST_VARIANCE * (means / SIZE_UNIT) ** 2
+    )
 
     opens = np.zeros(len(labels), bool)
     opens[counts.cumsum() - counts] = True

@@ -68,7 +68,9 @@ def learn_relations(drawings: list[list[PenStroke]], seed: int) -> Arrays:
         for n in np.unique(ranks):
             density[ranks == n] = np.exp(mixtures[n].score_samples(starts[ranks == n]))
         for _ in range(STEPS):
-            gaussian = np.exp(-0.5 * squares @ (1 / variance)) / (2 * np.pi * variance.prod() ** 0.5)
+            gaussian = np.exp(-0.5 * squares @ (1 / variance)) / (
+                2 * np.pi * variance.prod() ** 0.5
+            )
             attached = probs[relation] * share * gaussian
             independent = probs[Relation.INDEPENDENT] * density + np.finfo(float).tiny
             evidence = independent + np.bincount(owner, attached, len(starts))

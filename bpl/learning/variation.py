@@ -11,13 +11,15 @@ import numpy as np
 
 from bpl import splines
 from bpl.learning.segmentation import PenStroke
+from bpl.learning.warp import learn_warp
 from cogmodels.errors import UserError
 from cogmodels.storage import Arrays
 
 SAME_SHAPE = 25.0  # most RMS difference of corresponding shapes, whose size is 105
 TOUCHING = 3.0  # pixels from an earlier stroke, at most, for a start to be along it
 SPOTS = 100  # resolution of a spot along a sub-stroke
-MEDIAN_TO_SD = 1.4826  # for the absolute value of a Gaussian
+SAME_PATH = 12.0  # most mean distance, in pixels, between corresponding strokes
+PATH_POINTS = 6
 FEWEST_PAIRS = 10
 
 
@@ -27,6 +29,7 @@ class _Token:
 
     shapes: np.ndarray  # [sub-strokes, 5, 2]
     scales: np.ndarray  # [sub-strokes]
+    path: np.ndarray  # [PATH_POINTS, 2] from the drawing's centre
     along: int | None  # the sub-stroke of the drawing on which it begins
     spot: float
 
@@ -46,12 +49,16 @@ def _attachment(earlier: list[PenStroke], start: np.ndarray) -> tuple[int | None
     # At either end the spot is at its limit, and says nothing about the noise.
     if distances.min() > TOUCHING or not 0.1 * SPOTS < at < 0.9 * SPOTS:
         return None, np.nan
-    return int(part), np.linspace(splines.FIRST_SPOT, splines.LAST_SPOT, SPOTS)[at]
+    return int(part), float(np.linspace(splines.FIRST_SPOT, splines.LAST_SPOT, SPOTS)[at])
 
 
-def _tokens(strokes: list[PenStroke], stretch: np.ndarray) -> list[_Token]:
+def _tokens(strokes: list[PenStroke], centre: np.ndarray, stretch: np.ndarray) -> list[_Token]:
     return [
-        _Token(*splines.normalise(one.controls / stretch), *_attachment(strokes[:n], one.path[0]))
+        _Token(
+            *splines.normalise(one.controls / stretch),
+            (splines.resample(one.path, PATH_POINTS) - centre) / stretch,
+            *_attachment(strokes[:n], one.path[0]),
+        )
         for n, one in enumerate(strokes)
     ]
 
@@ -62,19 +69,23 @@ def _correspond(a: _Token, b: _Token) -> bool:
     return bool(((a.shapes - b.shapes) ** 2).mean((1, 2)).max() < SAME_SHAPE**2)
 
 
-def _noise(differences: list[np.ndarray], what: str) -> np.ndarray:
-    """From the median, because some pairs that seem to correspond do not."""
-    if len(differences) < FEWEST_PAIRS:
+def _require(pairs: int, what: str) -> None:
+    if pairs < FEWEST_PAIRS:
         raise UserError(
-            f"only {len(differences)} pairs of drawings show how {what} vary, and {FEWEST_PAIRS} "
-            "are needed: give more characters, each drawn by several people"
+            f"only {pairs} pairs of drawings show how {what} vary, and {FEWEST_PAIRS} are needed: "
+            "give more characters, each drawn by several people"
         )
-    return MEDIAN_TO_SD * np.median(np.abs(np.concatenate(differences, axis=None))) / np.sqrt(2)
+
+
+def _noise(differences: list[np.ndarray], what: str) -> np.ndarray:
+    """From the mean absolute difference: some pairs that seem to correspond do not."""
+    _require(len(differences), what)
+    return np.abs(np.concatenate(differences, axis=None)).mean() * np.sqrt(np.pi) / 2
 
 
 def learn_variation(characters: list[list[tuple[np.ndarray, list[PenStroke]]]]) -> Arrays:
     """The library's token noise and affine prior, from each character's images and strokes."""
-    shifts, stretches, shapes, scales, spots = [], [], [], [], []
+    shifts, stretches, shapes, scales, spots, paths = [], [], [], [], [], []
     for drawings in (drawings for drawings in characters if len(drawings) > 1):
         centres, extents = np.stack([_centre_and_extent(image) for image, _ in drawings], axis=1)
         stretch = extents / extents.mean(0)
@@ -83,10 +94,13 @@ def learn_variation(characters: list[list[tuple[np.ndarray, list[PenStroke]]]]) 
         shifts.append((centres - centres.mean(0)) * correction)
         stretches.append((stretch - 1) * correction)
 
-        tokens = [_tokens(strokes, s) for (_, strokes), s in zip(drawings, stretch, strict=True)]
+        tokens = map(_tokens, [strokes for _, strokes in drawings], centres, stretch)
         for first, second in combinations(tokens, 2):
             if len(first) != len(second):
                 continue
+            here, there = (np.stack([one.path for one in token]) for token in (first, second))
+            if np.linalg.norm(here - there, axis=-1).mean(1).max() < SAME_PATH:
+                paths.append((here.reshape(-1, 2), there.reshape(-1, 2)))
             same_so_far = True
             for a, b in zip(first, second, strict=True):
                 if same_so_far and a.along is not None and a.along == b.along:
@@ -101,6 +115,8 @@ def learn_variation(characters: list[list[tuple[np.ndarray, list[PenStroke]]]]) 
         "scale_noise": _noise(scales, "strokes"),
         "spot_noise": _noise(spots, "points of attachment"),
     }
+    _require(len(paths), "whole characters")
+    noise |= learn_warp(paths)
     shift, stretch = np.concatenate(shifts), np.concatenate(stretches)
     return noise | {
         "stretch_covariance": stretch.T @ stretch / len(stretch),

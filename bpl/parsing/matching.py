@@ -8,11 +8,11 @@ from functools import lru_cache
 
 import numpy as np
 import torch
-from numba import njit
 from torch import Tensor
 
 from bpl import splines
 from bpl.distributions import LOG_ROOT_TWO_PI
+from bpl.jit import compiled
 from bpl.library import Library
 from bpl.program import Layout
 
@@ -69,7 +69,7 @@ def sub_stroke_evidence(library: Library, controls: np.ndarray) -> np.ndarray:  
     return scores.amax(1).numpy()
 
 
-@njit(cache=True)
+@compiled
 def _viterbi(
     likelihoods: np.ndarray, rank: np.ndarray, first: np.ndarray, following: np.ndarray
 ) -> np.ndarray:

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from scipy import ndimage
@@ -22,7 +24,7 @@ class Edge:
     ends: tuple[int, int]
     path: np.ndarray  # [points, 2] x and y, from ends[0] to ends[1]
 
-    @property
+    @cached_property
     def length(self) -> float:
         return float(arc_lengths(self.path)[-1])
 
@@ -55,7 +57,7 @@ def _trace(skeleton: np.ndarray) -> list[list[Pixel]]:
             chain = [first, second]
             while len(near := neighbours[chain[-1]]) == 2 and chain[-1] != first:
                 chain.append(near[near[0] == chain[-2]])
-            walked.update(zip(chain, chain[1:], strict=False), zip(chain[1:], chain, strict=False))
+            walked.update(pairwise(chain), pairwise(chain[::-1]))
             chains.append(chain)
     return chains
 
@@ -80,7 +82,11 @@ def _merge_junctions(edges: list[Edge], nodes: np.ndarray, radius: np.ndarray) -
     degree, group, kept = degrees(edges), np.arange(len(nodes)), []
     for edge in edges:
         a, b = edge.ends
-        if group[a] != group[b] and min(degree[a], degree[b]) > 2 and edge.length <= radius[a] + radius[b]:
+        if (
+            group[a] != group[b]
+            and min(degree[a], degree[b]) > 2
+            and edge.length <= radius[a] + radius[b]
+        ):
             group[group == group[b]] = group[a]
         else:
             kept.append(edge)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from numba import njit
 
 from bpl import motor, splines
+from bpl.jit import compiled
 from bpl.library import Library
 from bpl.model import position_prior
 from bpl.parsing import matching
@@ -28,7 +28,7 @@ class Pen:
     pixel_noise: float
 
 
-@njit(cache=True)
+@compiled
 def _best_attachments(
     curves: np.ndarray,  # [sub-strokes, SPOTS, 2]
     firsts: np.ndarray,  # [strokes], as are the next two
@@ -69,10 +69,13 @@ def _relations(library: Library, layout: Layout, curves: np.ndarray) -> dict[str
     log_probs = library.relation_probs.log()
     independent = position_prior(library, layout.stroke_rank).log_prob(starts)
     span = splines.LAST_SPOT - splines.FIRST_SPOT
-    indices = (layout.first_sub_stroke, layout.sub_stroke_counts, layout.stroke_rank)
     chosen = _best_attachments(
         curves,
-        *(array.numpy() for array in (*indices, log_probs, library.start_noise)),
+        layout.first_sub_stroke.numpy(),
+        layout.sub_stroke_counts.numpy(),
+        layout.stroke_rank.numpy(),
+        log_probs.numpy(),
+        library.start_noise.numpy(),
         -math.log(span * math.sqrt(2 * math.pi) * library.spot_noise),  # a spot and its token
         (independent + log_probs[INDEPENDENT]).numpy(),
     )
@@ -101,7 +104,17 @@ def to_programs(library: Library, sketches: list[Sketch], pen: Pen) -> Programs:
         **_relations(library, layout, splines.evaluate(controls, SPOTS)),
     )
     offsets = types.positions - motor.attachments(types, types.spots, torch.from_numpy(controls))
-    ones = torch.ones(len(sketches), 2, dtype=torch.float64)
-    blur, noise = pen.blur * ones[:, 0], pen.pixel_noise * ones[:, 0]
-    tokens = Tokens(token_shapes, token_scales, types.spots, offsets, ones, 0 * ones, blur, noise)
+    ones = torch.ones(len(sketches), dtype=torch.float64)
+    tokens = Tokens(
+        token_shapes,
+        token_scales,
+        types.spots,
+        offsets,
+        stretch=ones.new_ones(len(ones), 2),
+        shift=ones.new_zeros(len(ones), 2),
+        shear=ones.new_zeros(len(ones), 2),
+        warp=ones.new_zeros(len(ones), motor.BUMPS, 2),
+        blur=pen.blur * ones,
+        pixel_noise=pen.pixel_noise * ones,
+    )
     return Programs(types, tokens)

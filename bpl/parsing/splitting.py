@@ -59,7 +59,9 @@ def _options(raw: np.ndarray, junctions: np.ndarray) -> _Options:
 def _best_chain(spans: np.ndarray, scores: np.ndarray) -> tuple[list[int], float]:
     """The options that lead from the first cut to the last with the highest total."""
     best: dict[int, tuple[list[int], float]] = {0: ([], 0.0)}
-    for option, ((first, last), score) in enumerate(zip(spans.tolist(), scores.tolist(), strict=True)):
+    for option, ((first, last), score) in enumerate(
+        zip(spans.tolist(), scores.tolist(), strict=True)
+    ):
         chain, total = best[first]
         if last not in best or total + score > best[last][1]:
             best[last] = ([*chain, option], total + score)

@@ -11,6 +11,7 @@ from bpl.parsing.skeleton import Edge
 
 LIFT, RETRACE = 45.0, 90.0  # lifting the pen, and going over a line again, as turns in degrees
 TEMPERATURES = (8.0, 15.0, 30.0)  # degrees; each walk takes one, from careful to adventurous
+OVERLAP = 14.0  # pixels; an edge this short may be where two lines cross, so both can use it
 LOOK_AHEAD = 8.0  # pixels over which an edge's heading is measured
 
 # Step 2n goes forward along edge n and step 2n + 1 goes back, so `step ^ 1` is a step's reverse.
@@ -36,6 +37,7 @@ def _heading(path: np.ndarray) -> float:
 class _Walker:
     def __init__(self, edges: list[Edge], rng: random.Random) -> None:
         self.rng, self.count = rng, len(edges)
+        self.lengths = [edge.length for edge in edges]
         self.origin = [node for edge in edges for node in edge.ends]
         self.heading = [_heading(_step_path(edges, step)) for step in range(2 * len(edges))]
         self.exits: dict[int, list[int]] = defaultdict(list)
@@ -55,10 +57,12 @@ class _Walker:
         back = route[-1] ^ 1
         turns: dict[int | None, float] = {None: LIFT}
         for step in self.exits[self.origin[back]]:
+            turn = abs((self.heading[step] - self.heading[back]) % 360 - 180)
             if step // 2 in left:
-                turns[step] = abs((self.heading[step] - self.heading[back]) % 360 - 180)
+                turns[step] = turn
             elif self._fresh(self.origin[step ^ 1], left):
-                turns[step] = RETRACE
+                crossing = self.lengths[step // 2] < OVERLAP and len(route) < 2 * self.count
+                turns[step] = min(turn, RETRACE) if crossing else RETRACE
         weights = [math.exp(-turn / temperature) for turn in turns.values()]
         return self.rng.choices(list(turns), weights)[0]
 

@@ -119,3 +119,13 @@ def test_torch_is_not_loaded(arguments):
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "cogmodels" in imported
     assert "torch" not in imported
+
+
+def test_bpl_on_its_own_characters_is_labelled_so(oneshot, tmp_path):
+    trials, figures = oneshot("--model", "bpl", "--data", "prior", "--runs", 1, "--workers", 1)
+    assert set(trials["condition"]) == {"BPL prior (not Omniglot)"}
+    assert not figures["comparable"]
+    assert figures["overall"]["n"] == 10
+    assert figures["overall"]["errors"] <= 2
+    assert ((trials["p_answer"] > 0.5) <= trials["correct"]).all()
+    assert (tmp_path / "out/errors.png").exists()

@@ -1,0 +1,107 @@
+"""Parsing and one-shot classification, as the package offers them.
+
+An image is the path of a 105 x 105 picture, dark on light, or an array that is True for ink.
+`library` defaults to the shipped one. `workers` processes share the work, by default one a core;
+with a `cache` folder, finished work is kept and reused. Neither changes the result.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from scipy.special import log_softmax
+
+from bpl.images import ImageLike, Images, named_images
+from bpl.inference.posterior import Posterior
+from bpl.library import Library, load_library
+from bpl.settings import Settings
+from bpl.work import Execution, compare_all, parse_all
+from cogmodels.errors import UserError
+
+MOST_PAIRS = 10_000_000  # of a class and a test image: days of work on a laptop
+DEFAULTS = Settings()
+
+
+@dataclass(frozen=True, eq=False)
+class Classification:
+    """Test images scored against one example of each class."""
+
+    two_way_scores: np.ndarray  # [tests, classes] log P(T | C) + log P(C | T) - log P(C)
+    class_posteriors: list[Posterior]
+    test_posteriors: list[Posterior]
+
+    @property
+    def scores(self) -> np.ndarray:  # [tests, classes]
+        """The log-probability of each class, if all were equally likely beforehand."""
+        return log_softmax(self.two_way_scores, axis=1)
+
+    @property
+    def choices(self) -> np.ndarray:  # [tests]
+        """The index of each test image's best class."""
+        return self.two_way_scores.argmax(1)
+
+
+def parse_images(
+    images: Images,
+    *,
+    library: Library | None = None,
+    settings: Settings = DEFAULTS,
+    seed: int = 0,
+    workers: int | None = None,
+    cache: Path | str | None = None,
+    progress: bool = False,
+) -> list[Posterior]:
+    """The posterior over programs for each image."""
+    execution = Execution(workers, cache, progress)
+    return parse_all(
+        library or load_library(), named_images(images), settings.parse, seed, execution
+    )
+
+
+def parse(
+    image: ImageLike,
+    *,
+    library: Library | None = None,
+    settings: Settings = DEFAULTS,
+    seed: int = 0,
+) -> Posterior:
+    """The posterior over programs for one image."""
+    return parse_images([image], library=library, settings=settings, seed=seed)[0]
+
+
+def classify_runs(
+    runs: Sequence[tuple[Images, Images]],
+    *,
+    library: Library | None = None,
+    settings: Settings = DEFAULTS,
+    seed: int = 0,
+    workers: int | None = None,
+    cache: Path | str | None = None,
+    progress: bool = False,
+) -> list[Classification]:
+    """Classify several runs, each given as its classes' examples and its test images."""
+    library, execution = library or load_library(), Execution(workers, cache, progress)
+    named = [
+        (named_images(classes, "class"), named_images(tests, "test")) for classes, tests in runs
+    ]
+    if (pairs := sum(len(classes) * len(tests) for classes, tests in named)) > MOST_PAIRS:
+        raise UserError(
+            f"{pairs:,} pairs of a class and a test image are over the limit of {MOST_PAIRS:,}. "
+            "Give the test images a part at a time."
+        )
+    every = [image for classes, tests in named for image in classes + tests]
+    found = iter(parse_all(library, every, settings.parse, seed, execution))
+    parsed = [[list(islice(found, len(images))) for images in run] for run in named]
+    trials = [(classes, test) for classes, tests in parsed for test in tests]
+    rows = iter(compare_all(library, trials, settings.refit, execution))
+    return [
+        Classification(np.stack(list(islice(rows, len(tests)))), classes, tests)
+        for classes, tests in parsed
+    ]
+
+
+def classify(classes: Images, tests: Images, **options: object) -> Classification:
+    """Classify test images, given one example of each class. Options are `classify_runs`'s."""
+    return classify_runs([(classes, tests)], **options)[0]  # type: ignore[arg-type]

@@ -1,0 +1,98 @@
+import json
+import subprocess
+import sys
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import bpl
+import omniglot
+from bpl.__main__ import main
+from cogmodels import cli
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, letters):
+    """Runs `python -m bpl` in a folder that has classes/ and tests/ of T, L and Z."""
+    monkeypatch.chdir(tmp_path)
+    for name, pair in letters.items():
+        for folder, image in zip(("classes", "tests"), pair, strict=True):
+            omniglot.write_image(f"{folder}/{name}.png", image)
+
+    def run(line):
+        monkeypatch.setattr(sys, "argv", ["bpl", *line.split(), "--out", "out"])
+        cli.run(main)
+        return json.loads((tmp_path / "out/summary.json").read_text())
+
+    return run
+
+
+def test_help_does_not_load_torch():
+    arguments = [sys.executable, "-X", "importtime", "-m", "bpl", "classify", "--help"]
+    done = subprocess.run(arguments, capture_output=True, text=True, check=True)
+    assert "--classes" in done.stdout
+    assert "torch" not in done.stderr
+
+
+def test_parse_gives_what_the_api_does_and_keeps_namesakes_apart(command, letters, tmp_path):
+    summary = command("parse classes/T.png tests/T.png --seed 4")
+    assert summary["figures"]["parses"]["tests/T.png"]["strokes"][0] == 2
+    for stem, image in zip(("1-T", "2-T"), letters["T"], strict=True):
+        saved = bpl.Posterior.load(f"out/{stem}.parse.safetensors")
+        np.testing.assert_equal(saved.to_arrays(), bpl.parse(image, seed=4).to_arrays())
+        assert (tmp_path / f"out/{stem}.parse.png").stat().st_size > 5000
+
+
+def test_classify_takes_folders(command, tmp_path):
+    command("classify --classes classes --tests tests/Z.png tests/L.png")
+    trials, scores = pd.read_csv("out/trials.csv"), pd.read_csv("out/scores.csv")
+    assert trials["item"].tolist() == ["tests/Z.png", "tests/L.png"]
+    assert trials["choice"].tolist() == ["classes/Z.png", "classes/L.png"]
+    best = scores.loc[scores.groupby("item", sort=False)["score"].idxmax(), "class"]
+    assert best.tolist() == trials["choice"].tolist()
+    assert (tmp_path / "out/choices.png").exists()
+
+
+def test_sample_writes_the_apis_drawings_and_no_earlier_ones(command, tmp_path):
+    command("sample --count 3 --tokens 2")
+    command("sample --count 2 --tokens 2 --seed 7")
+    written = [omniglot.read_image(path) for path in sorted(tmp_path.glob("out/generated/*"))]
+    np.testing.assert_equal(written, bpl.sample(2, tokens=2, seed=7).images.reshape(4, 105, 105))
+
+
+def test_learn_takes_a_folder_and_never_replaces_another_library(command, data_folder, capsys):
+    for kind in ("images", "strokes"):
+        with zipfile.ZipFile(data_folder / f"omniglot/{kind}_background_small1.zip") as archive:
+            archive.extractall("mine", [name for name in archive.namelist() if "/Korean/" in name])
+    assert command("learn --data mine --workers 1")["figures"]["alphabets"] == ["Korean"]
+    first = bpl.load_library("out")
+    assert bpl.sample(3, library=first).images.any()
+    with pytest.raises(SystemExit):
+        command("learn --data mine --workers 1 --seed 1")
+    assert "holds another library" in capsys.readouterr().err
+    assert bpl.load_library("out").fingerprint == first.fingerprint
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("parse nothing.png", "nothing.png: no such file"),
+        ("parse blank.png", "blank.png: is blank"),
+        ("parse cut.png", "cut.png: is truncated"),
+        ("parse ..", "holds no images"),
+        ("parse classes --settings.walks 0", "walks is 0"),
+        ("classify --classes classes --tests tests --library cut.png", "cut.png: truncated"),
+        ("sample --count 0", "at least one"),
+        ("learn --data classes", "gives no drawer"),
+    ],
+)
+def test_mistakes_end_in_one_line(command, tmp_path, capsys, line, message):
+    omniglot.write_image("blank.png", np.zeros((105, 105), bool))
+    (tmp_path / "cut.png").write_bytes((tmp_path / "tests/T.png").read_bytes()[:90])
+    with pytest.raises(SystemExit) as stop:
+        command(line)
+    (error,) = capsys.readouterr().err.splitlines()
+    assert stop.value.code == 2
+    assert message in error
