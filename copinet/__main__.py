@@ -6,12 +6,15 @@ from typing import Any
 import tyro
 
 from cogmodels import cli
-from copinet.commands import generate, pack
+from copinet.commands import evaluate, generate, pack, solve, train
 
 # Each subcommand is named after the class of its options.
 COMMANDS: dict[type, Callable[[Any], None]] = {
     generate.Generate: generate.run,
     pack.Pack: pack.run,
+    train.Train: train.run,
+    evaluate.Evaluate: evaluate.run,
+    solve.Solve: solve.run,
 }
 
 

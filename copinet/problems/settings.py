@@ -31,6 +31,10 @@ class Stream:
             if value not in known:
                 raise UserError(f"There is no stream with {value!r}. Use {', '.join(known)}.")
 
+    @property
+    def label(self) -> str:
+        return f"generated problems with {self.distractors.upper()}-style options"
+
 
 @dataclass(frozen=True)
 class Order:

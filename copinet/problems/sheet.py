@@ -19,21 +19,26 @@ _PITCH = 1.08  # panel sides from one panel to the next
 _COLUMNS = 4
 
 
-def draw_problem(axes: Axes, panels: np.ndarray, answer: int) -> list[tuple[float, float]]:
+def draw_problem(
+    axes: Axes, panels: np.ndarray, answer: int, *, gap: float = 0
+) -> list[tuple[float, float]]:
     """Draw `panels` [16, side, side], framing the answer. Gives each option's top left corner.
 
-    A panel's side is 1 in the axes' units, and y runs downwards.
+    A panel's side is 1 in the axes' units, and y runs downwards. `gap` is room to leave below
+    each row of options.
     """
     matrix = [((place % 3 + 0.5) * _PITCH, place // 3 * _PITCH) for place in range(CONTEXT + 1)]
     count = len(panels) - CONTEXT
-    options = [(place % 4 * _PITCH, (place // 4 + 3.25) * _PITCH) for place in range(count)]
+    options = [
+        (place % 4 * _PITCH, 3.25 * _PITCH + place // 4 * (_PITCH + gap)) for place in range(count)
+    ]
     for panel, (x, y) in zip(panels, matrix[:CONTEXT] + options, strict=True):
         axes.imshow(panel, cmap="gray", vmin=0, vmax=255, extent=(x, x + 1, y + 1, y))
     for corner in matrix + options:
         axes.add_patch(Rectangle(corner, 1, 1, fill=False, color="0.55", linewidth=0.5))
     axes.add_patch(Rectangle(options[answer], 1, 1, fill=False, color=_RIGHT, linewidth=2))
     axes.text(matrix[-1][0] + 0.5, matrix[-1][1] + 0.5, "?", size=16, ha="center", va="center")
-    axes.set(xlim=(-0.05, 4 * _PITCH), ylim=(options[-1][1] + _PITCH, -0.05))
+    axes.set(xlim=(-0.05, 4 * _PITCH), ylim=(options[-1][1] + _PITCH + gap, -0.05))
     axes.set_axis_off()
     return options
 

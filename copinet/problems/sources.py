@@ -90,6 +90,14 @@ def open_source(
     return Source(len(items), names, identity, read)
 
 
+def file_source(path: Path) -> Source:
+    """The one problem in an npz file."""
+    arrays = files.read_resized(path.parent, [path.name])
+    batch = Batch(**_tensors(arrays, torch.device("cpu")), items=[path.name])
+    names = files.configuration_names(files.parse_name(path.name).family)
+    return Source(1, names, fingerprint(arrays), lambda groups: (batch for _ in groups))
+
+
 def generated_source(
     stream: Stream,
     count: int | None = None,
@@ -116,6 +124,16 @@ def generated_source(
                 yield Batch(render(problems), *labels, items)
 
     return Source(count, CONFIGURATION_NAMES, fingerprint(generator.VERSION, stream, count), read)
+
+
+def select(source: Source, numbers: np.ndarray) -> Source:
+    """These problems of a source, in this order."""
+
+    def read(groups: Iterable[np.ndarray]) -> Iterator[Batch]:
+        return source.read(numbers[group] for group in groups)
+
+    identity = fingerprint(source.fingerprint, numbers)
+    return Source(len(numbers), source.configurations, identity, read)
 
 
 def _deal(count: int | None, order: Order, start: int) -> Iterator[np.ndarray]:

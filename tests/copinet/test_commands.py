@@ -5,18 +5,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from cogmodels import cli
-from copinet.__main__ import main
 from copinet.problems.sources import open_source
-
-
-@pytest.fixture
-def run(monkeypatch):
-    def call(*arguments):
-        monkeypatch.setattr(sys, "argv", ["copinet", *map(str, arguments)])
-        cli.run(main)
-
-    return call
 
 
 def test_help_does_not_load_torch():

@@ -1,0 +1,77 @@
+"""python -m copinet solve"""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+import tyro
+
+from copinet.networks.settings import Device
+from copinet.problems.settings import Distractors, Stream
+
+
+@dataclass(frozen=True)
+class Solve:
+    """Draw one problem with the probability that a model gives each option."""
+
+    # A problem's npz file. By default, a generated test problem.
+    problem: Annotated[tyro.conf.Positional[Path | None], tyro.conf.arg(metavar="FILE")] = None
+    # copinet-raven, copinet-fair, or the model.safetensors of a training run.
+    model: str = "copinet-fair"
+    # The folder for solution.png, trials.csv and summary.json.
+    out: Path = Path("results/solution")
+    # Whose kind of wrong options a generated problem gets.
+    distractors: Distractors = "i-raven"
+    # Chooses the generated problem; the configuration is the seed modulo 7.
+    seed: int = 0
+    # auto takes a GPU if there is one.
+    device: Device = "auto"
+
+
+def run(options: Solve) -> None:
+    import time
+
+    import numpy as np
+    import torch
+    from scipy.special import softmax
+
+    from cogmodels.runtime import write_summary
+    from cogmodels.style import shorten
+    from cogmodels.trials import write_trials
+    from copinet.evaluate import score, trials
+    from copinet.networks.devices import choose_device
+    from copinet.networks.models import load_model
+    from copinet.problems.files import read_problem
+    from copinet.problems.generator import generate
+    from copinet.problems.layouts import CONFIGURATIONS
+    from copinet.problems.render import render
+    from copinet.problems.settings import PUBLISHED_SIDE
+    from copinet.problems.sources import file_source, generated_source, select
+    from copinet.solution import save_solution
+
+    began, model = time.perf_counter(), load_model(options.model, choose_device(options.device))
+    if options.problem:
+        panels, condition = read_problem(options.problem).panels, options.problem.name
+        source = file_source(options.problem)
+    else:
+        stream = Stream("test", options.seed, options.distractors)
+        number = np.array([options.seed % len(CONFIGURATIONS)])
+        panels = render(generate(stream, torch.from_numpy(number)), PUBLISHED_SIDE)[0].numpy()
+        source, condition = select(generated_source(stream), number), stream.label
+    scores = score(model.network, source)
+    probabilities, answer = softmax(scores.options[0]), int(scores.answers[0])
+    title = f"{shorten(model.name, 45)}\n{scores.configurations[0]}: {shorten(condition, 50)}"
+    save_solution(options.out / "solution.png", panels, answer, probabilities, title)
+    write_trials(options.out / "trials.csv", trials(scores, agent=model.name, condition=condition))
+    write_summary(
+        options.out / "summary.json",
+        figures={"probabilities": probabilities, "answer": answer},
+        settings=options,
+        seed=options.seed,
+        data_fingerprint=source.fingerprint,
+        seconds=time.perf_counter() - began,
+    )
+    print(
+        f"{model.name} chooses option {probabilities.argmax()} ({probabilities.max():.1%}); "
+        f"the answer is {answer}. See {options.out / 'solution.png'}."
+    )

@@ -1,0 +1,102 @@
+"""A network's scores for a source of problems, and the trials that follow from them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+from tqdm import tqdm
+
+from cogmodels.errors import UserError
+from cogmodels.stats import wilson_interval
+from cogmodels.trials import trial_table
+from copinet.networks.devices import autocast
+from copinet.networks.network import Network
+from copinet.networks.settings import Precision
+from copinet.problems.records import Batch
+from copinet.problems.settings import CONTEXT, Order
+from copinet.problems.sources import Source, batches, select
+
+_BATCH_SIZES = {"cpu": 16, "cuda": 256}  # on a CPU, larger batches fall out of the cache
+
+
+@dataclass(frozen=True)
+class Scores:
+    """In the source's order."""
+
+    options: np.ndarray  # [problems, options]: log-probabilities up to a constant a problem
+    answers: np.ndarray  # [problems]
+    configurations: list[str]
+    rules: np.ndarray  # as `Batch.rules`
+    items: list[str]
+
+
+def score(
+    network: Network,
+    source: Source,
+    *,
+    other_context: bool = False,
+    precision: Precision = "float32",
+    progress: bool = False,
+) -> Scores:
+    """Score every option of a finite source, leaving the network in evaluation mode.
+
+    With `other_context`, each problem keeps its options but gets the context of the next problem
+    of its configuration. What accuracy is left then does not come from the rules.
+    """
+    if source.count is None:
+        raise ValueError("an endless source cannot be scored")
+    device = next(network.eval().parameters()).device
+    order = Order(_BATCH_SIZES[device.type], shuffle=False)
+    columns, items = [], []
+    bar = tqdm(total=source.count, unit=" problems", leave=False, disable=not progress or None)
+    with bar, torch.no_grad(), autocast(device, precision):
+        for batch in (_with_other_contexts if other_context else batches)(source, order):
+            parts = network(batch.panels.to(device)), batch.answers, batch.configurations
+            columns.append([each.cpu().numpy().copy() for each in (*parts, batch.rules)])
+            items += batch.items
+            bar.update(len(batch.items))
+    options, answers, configurations, rules = map(np.concatenate, zip(*columns, strict=True))
+    names = [source.configurations[each] for each in configurations]
+    return Scores(options, answers, names, rules, items)
+
+
+def trials(scores: Scores, *, agent: str, condition: str) -> pd.DataFrame:
+    """The trial table, with each problem's configuration."""
+    table = trial_table(
+        scores.options, scores.answers, agent=agent, condition=condition, items=scores.items
+    )
+    return table.assign(configuration=scores.configurations)
+
+
+def accuracy(correct: np.ndarray | pd.Series) -> dict[str, Any]:
+    """The share of right answers, with its n and Wilson's 95% interval."""
+    right, n = int(correct.sum()), len(correct)
+    return {"accuracy": right / n, "n": n, "interval": wilson_interval(right, n)}
+
+
+def in_words(figure: dict[str, Any]) -> str:
+    low, high = figure["interval"]
+    return f"{figure['accuracy']:.1%} (95% interval {low:.1%} to {high:.1%}, n = {figure['n']:,})"
+
+
+def _with_other_contexts(source: Source, order: Order) -> Iterator[Batch]:
+    kinds = np.array(
+        [kind for each in batches(source, order) for kind in each.configurations.tolist()]
+    )
+    donors = np.arange(len(kinds))
+    for kind in np.unique(kinds):
+        (alike,) = np.nonzero(kinds == kind)
+        if len(alike) < 2:
+            raise UserError(
+                f"There is only one {source.configurations[kind]} problem, so it cannot get "
+                "another's context. Use more problems."
+            )
+        donors[alike] = np.roll(alike, -1)
+    pairs = zip(batches(source, order), batches(select(source, donors), order), strict=True)
+    for own, other in pairs:
+        yield replace(
+            own, panels=torch.cat([other.panels[:, :CONTEXT], own.panels[:, CONTEXT:]], 1)
+        )

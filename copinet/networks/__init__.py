@@ -1,0 +1,1 @@
+"""Networks that score the options of a matrix, and the files that hold them."""

@@ -1,0 +1,35 @@
+"""What defines a network and where it runs. Nothing heavy is imported here."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+Device = Literal["auto", "cpu", "cuda"]
+Precision = Literal["auto", "bfloat16", "float32"]
+Inference = Literal["soft", "gumbel", "none"]
+Loss = Literal["contrast", "cross-entropy"]
+
+SHIPPED = ("copinet-raven", "copinet-fair")
+
+
+@dataclass(frozen=True)
+class CoPINetSettings:
+    """CoPINet, or one of its ablations."""
+
+    # Take the expected rules, sample them, or leave the inference branch out.
+    inference: Inference = "soft"
+    # The objective: each option against a fixed baseline, or a softmax over the options.
+    loss: Loss = "contrast"
+    # Whether a contrast module precedes each residual block.
+    contrast: bool = True
+
+    def __post_init__(self) -> None:
+        if self.inference not in get_args(Inference) or self.loss not in get_args(Loss):
+            raise ValueError(f"there is no such network as {self}")
+
+
+# The paper's Tables 1 and 5.
+ABLATIONS = {
+    "Contrast-CL": CoPINetSettings("none"),
+    "Contrast-XE": CoPINetSettings("none", "cross-entropy"),
+    "Backbone-XE": CoPINetSettings("none", "cross-entropy", contrast=False),
+}

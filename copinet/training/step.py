@@ -1,0 +1,43 @@
+"""One update, on the fast path of the device."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor, distributed, nn
+from torch.nn.parallel import DistributedDataParallel
+
+from cogmodels.runtime import derive_seed
+from copinet.networks.devices import autocast
+from copinet.networks.network import Network
+from copinet.problems.records import Batch
+from copinet.training.optimizers import Optimizers
+
+
+def make_step(
+    network: Network, optimizers: Optimizers, *, rank: int = 0, compiled: bool = True
+) -> Callable[[int, Batch], Tensor]:
+    """Gives a function from a step's number and batch to its loss and accuracy, [2].
+
+    `compiled` turns on compilation and CUDA graphs on a GPU. A CPU never needs a compiler.
+    """
+    training, device = optimizers.training, next(network.parameters()).device
+    shared: nn.Module = (
+        DistributedDataParallel(network) if distributed.is_initialized() else network
+    )
+    graphed = compiled and device.type == "cuda"
+    forward = torch.compile(shared, mode="reduce-overhead") if graphed else shared
+
+    def step(number: int, batch: Batch) -> Tensor:
+        # Seeding every step leaves no random state for a checkpoint to hold.
+        torch.manual_seed(derive_seed("step", training.seed, number, rank))
+        if graphed:
+            torch.compiler.cudagraph_mark_step_begin()
+        network.train().zero_grad()
+        with autocast(device, training.precision):
+            scores = forward(batch.panels)
+        loss = network.loss(scores, batch.answers)
+        loss.backward()
+        optimizers.update(number)
+        return torch.stack([loss.detach(), (scores.argmax(1) == batch.answers).float().mean()])
+
+    return step
