@@ -19,7 +19,7 @@ from copinet.problems.records import Batch
 from copinet.problems.settings import CONTEXT, Order
 from copinet.problems.sources import Source, batches, select
 
-_BATCH_SIZES = {"cpu": 16, "cuda": 256}  # on a CPU, larger batches fall out of the cache
+_BATCH_SIZES = {"cpu": 8, "cuda": 256}  # on a CPU, larger batches fall out of the cache
 
 
 @dataclass(frozen=True)

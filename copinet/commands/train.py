@@ -23,7 +23,9 @@ class Train:
     distractors: Distractors = "i-raven"
     # Validate on at most this many problems, spread evenly over the split.
     val_count: int = 1400
+    # CoPINet, or one of its ablations.
     network: tyro.conf.OmitArgPrefixes[CoPINetSettings] = field(default_factory=CoPINetSettings)
+    # A run resumes only with the same values.
     training: tyro.conf.OmitArgPrefixes[Training] = field(default_factory=Training)
     # Steps between checkpoints.
     checkpoint_every: int = 250

@@ -30,7 +30,7 @@ def cpu_stem(
     with torch.autocast("cpu", enabled=False):
         mean, variance = _statistics(patches, torch.from_numpy(counts), weight, norm)
         scale = norm.weight * (variance + norm.eps).rsqrt()
-        responses = torch.addmm(norm.bias - mean * scale, patches, weight.T * scale)
+        responses = (patches @ (weight.T * scale).contiguous()).add_(norm.bias - mean * scale)
     return _Pool.apply(responses, places).to(dtype)
 
 
@@ -122,24 +122,35 @@ def _pool(
     responses: np.ndarray, places: np.ndarray, pooled: np.ndarray, winners: np.ndarray
 ) -> None:
     count, height, width, channels = pooled.shape
-    side = places.shape[1]
+    last, zero = places.shape[1] - 1, responses.dtype.type(0)
     for panel in range(count):
         for y in range(height):
+            # At an edge the window repeats a patch, which leaves its maximum as it is.
+            above, row, below = max(2 * y - 1, 0), 2 * y, min(2 * y + 1, last)
             for x in range(width):
-                best, winner = pooled[panel, y, x], winners[panel, y, x]
+                left, middle, right = max(2 * x - 1, 0), 2 * x, min(2 * x + 1, last)
+                window = (
+                    *_three(places, panel, above, left, middle, right),
+                    *_three(places, panel, row, left, middle, right),
+                    *_three(places, panel, below, left, middle, right),
+                )
                 for channel in range(channels):
-                    best[channel], winner[channel] = 0, _OFF
-                previous = _OFF
-                for row in range(max(2 * y - 1, 0), min(2 * y + 2, side)):
-                    for column in range(max(2 * x - 1, 0), min(2 * x + 2, side)):
-                        patch = places[panel, row, column]
-                        if patch == previous:
-                            continue
-                        previous, response = patch, responses[patch]
-                        for channel in range(channels):
-                            value, top, holder = response[channel], best[channel], winner[channel]
-                            best[channel] = value if value > top else top
-                            winner[channel] = patch if value > top else holder
+                    best, winner = zero, np.int32(_OFF)
+                    for place in range(9):
+                        value = responses[window[place], channel]
+                        winner = np.int32(window[place]) if value > best else winner
+                        best = value if value > best else best
+                    pooled[panel, y, x, channel], winners[panel, y, x, channel] = best, winner
+
+
+@njit(cache=True, inline="always")
+def _three(places: np.ndarray, panel: int, y: int, a: int, b: int, c: int) -> tuple[Any, Any, Any]:
+    """Unsigned, because checks for negative indices would keep the pool from being vectorised."""
+    return (
+        np.uint32(places[panel, y, a]),
+        np.uint32(places[panel, y, b]),
+        np.uint32(places[panel, y, c]),
+    )
 
 
 @njit(cache=True)

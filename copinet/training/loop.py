@@ -18,6 +18,7 @@ from copinet.networks.network import Network
 from copinet.problems.settings import Order
 from copinet.problems.sources import Source, batches
 from copinet.training.checkpoints import Progress, resume, save_checkpoint
+from copinet.training.coarse import panels_at
 from copinet.training.curve import save_curve
 from copinet.training.optimizers import Optimizers
 from copinet.training.ranks import rank_and_ranks, total
@@ -55,7 +56,7 @@ def train(
     torch.manual_seed(derive_seed("weights", training.seed))
     network = place(build(), data.device)
     order = Order(training.batch_size, seed=training.seed, epochs=None, drop_last=True)
-    network.initialise(next(batches(data.train, order)).panels)
+    network.initialise(panels_at(0, training, next(batches(data.train, order)).panels))
     optimizers = Optimizers(network, training)
     run = describe(network) | asdict(training) | {"processes": ranks}
     run |= {"training data": data.train.fingerprint, "validation data": data.val.fingerprint}
@@ -104,7 +105,9 @@ def train(
 
 
 def _finished(progress: Progress, training: Training) -> bool:
-    stale = len(progress.curve) - 1 - progress.curve.index(progress.best) if progress.curve else 0
+    # Validation uses full panels, so it says little before training does.
+    since = max(progress.best["step"] if progress.curve else 0, training.coarse_steps)
+    stale = sum(row["step"] > since for row in progress.curve)
     return progress.step >= training.steps or stale >= training.patience
 
 

@@ -26,6 +26,8 @@ class Training:
     weight_decay: float = 0.01
     # The share of the steps over which the learning rate rises.
     warmup: float = 0.02
+    # The share of the steps, at the start, that train faster on panels of 40 to 64 px.
+    coarse: float = 0.0
     # Steps between validations.
     validate_every: int = 1000
     # Stop after this many validations without a lower loss.
@@ -38,8 +40,12 @@ class Training:
     def __post_init__(self) -> None:
         positive = "steps batch_size learning_rate muon_rate validate_every patience"
         require_positive(self, *positive.split())
-        if not (0 <= self.warmup < 1 and 0 <= self.weight_decay < 1):
-            raise UserError("--warmup and --weight-decay must be at least 0 and below 1.")
+        if not all(0 <= each < 1 for each in (self.warmup, self.coarse, self.weight_decay)):
+            raise UserError("--warmup, --coarse and --weight-decay must be at least 0 and below 1.")
+
+    @property
+    def coarse_steps(self) -> int:
+        return int(self.coarse * self.steps)
 
 
 def require_positive(options: object, *names: str) -> None:

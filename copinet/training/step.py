@@ -10,6 +10,7 @@ from cogmodels.runtime import derive_seed
 from copinet.networks.devices import autocast
 from copinet.networks.network import Network
 from copinet.problems.records import Batch
+from copinet.training.coarse import panels_at
 from copinet.training.optimizers import Optimizers
 
 
@@ -25,7 +26,7 @@ def make_step(
         DistributedDataParallel(network) if distributed.is_initialized() else network
     )
     graphed = compiled and device.type == "cuda"
-    forward = torch.compile(shared, mode="reduce-overhead") if graphed else shared
+    forward = torch.compile(shared, dynamic=False, mode="reduce-overhead") if graphed else shared
 
     def step(number: int, batch: Batch) -> Tensor:
         # Seeding every step leaves no random state for a checkpoint to hold.
@@ -33,8 +34,9 @@ def make_step(
         if graphed:
             torch.compiler.cudagraph_mark_step_begin()
         network.train().zero_grad()
+        panels = panels_at(number, training, batch.panels)
         with autocast(device, training.precision):
-            scores = forward(batch.panels)
+            scores = forward(panels)
         loss = network.loss(scores, batch.answers)
         loss.backward()
         optimizers.update(number)

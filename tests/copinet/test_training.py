@@ -6,9 +6,11 @@ import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 import torch
+from PIL import Image
 from safetensors.numpy import load_file
 from torch import nn
 
@@ -20,6 +22,7 @@ from copinet.networks.settings import CoPINetSettings
 from copinet.problems.records import Batch
 from copinet.problems.settings import Stream
 from copinet.problems.sources import Source, generated_source
+from copinet.training.coarse import panels_at
 from copinet.training.loop import Data, train
 from copinet.training.optimizers import schedule
 from copinet.training.settings import Training
@@ -75,6 +78,19 @@ def test_the_schedule_warms_up_and_anneals():
     assert rates == pytest.approx([0.1, 1, 0.5, 0], abs=1e-3)
 
 
+def test_coarse_panels_grow_to_full_size(panels):
+    sized = [panels_at(step, Training(steps=20, coarse=0.7), panels) for step in (0, 8, 13, 14)]
+    assert [each.shape[-1] for each in sized] == [40, 48, 64, 80]
+    expected = Image.fromarray(panels[1, 2].numpy()).resize((40, 40), Image.Resampling.BILINEAR)
+    np.testing.assert_allclose(sized[0][1, 2].int(), np.array(expected), atol=1)
+
+
+def test_it_does_not_stop_early_on_coarse_panels(tmp_path):
+    training = Training(steps=20, coarse=0.5, validate_every=2, patience=2)
+    data = Data("marks", marked(40), marked(8, shift=1), CPU)
+    assert train(Brightness, data, training, tmp_path).step == 14
+
+
 def test_the_loop_teaches_another_network(tmp_path):
     training = Training(steps=20, learning_rate=0.02, validate_every=10)
     progress = train(Brightness, Data("marks", marked(40), marked(8), CPU), training, tmp_path)
@@ -102,7 +118,7 @@ def test_divergence_is_reported_and_not_saved(tmp_path):
 
 @pytest.mark.parametrize("optimizer", ["muon", "adamw"])
 def test_a_killed_run_resumes_exactly(tmp_path, optimizer):
-    training = Training(steps=4, batch_size=2, validate_every=4, optimizer=optimizer)
+    training = Training(steps=4, batch_size=2, validate_every=4, optimizer=optimizer, coarse=0.75)
     source, val = generated_source(Stream(), block=8), generated_source(Stream("val"), 2)
 
     def go(folder, source):
