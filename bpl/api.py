@@ -19,8 +19,8 @@ from bpl.library import Library, load_library
 from bpl.settings import Settings
 from bpl.work import Execution, compare_all, parse_all
 from cogmodels.errors import UserError
+from omniglot.limits import MAX_PAIRS
 
-MOST_PAIRS = 10_000_000  # of a class and a test image: days of work on a laptop
 DEFAULTS = Settings()
 
 
@@ -86,9 +86,9 @@ def classify_runs(
     named = [
         (named_images(classes, "class"), named_images(tests, "test")) for classes, tests in runs
     ]
-    if (pairs := sum(len(classes) * len(tests) for classes, tests in named)) > MOST_PAIRS:
+    if (pairs := sum(len(classes) * len(tests) for classes, tests in named)) > MAX_PAIRS:
         raise UserError(
-            f"{pairs:,} pairs of a class and a test image are over the limit of {MOST_PAIRS:,}. "
+            f"{pairs:,} pairs of a class and a test image are over the limit of {MAX_PAIRS:,}. "
             "Give the test images a part at a time."
         )
     every = [image for classes, tests in named for image in classes + tests]

@@ -17,8 +17,8 @@ from bpl.model import generate_token, generate_type
 from bpl.program import Programs, Types
 from cogmodels.errors import UserError
 from cogmodels.runtime import derive_seed
+from omniglot.limits import MAX_IMAGES
 
-MOST_IMAGES = 100_000  # 1.1 GB
 BATCH = 1024
 MOST_ROUNDS = 10_000
 MARGIN = 1.0  # pixels between the pen and the edge
@@ -98,10 +98,10 @@ def sample(
     count: int, *, tokens: int = 1, library: Library | None = None, seed: int = 0
 ) -> Samples:
     """Invent `count` characters and draw each `tokens` times, given that they fit the canvas."""
-    if min(count, tokens) < 1 or count * tokens > MOST_IMAGES:
+    if min(count, tokens) < 1 or count * tokens > MAX_IMAGES:
         raise UserError(
             f"Cannot sample {count} characters with {tokens} tokens each. Ask for at least one of "
-            f"each, and at most {MOST_IMAGES:,} images."
+            f"each, and at most {MAX_IMAGES:,} images."
         )
     library = library or load_library()
     with seeded(seed):

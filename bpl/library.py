@@ -14,6 +14,7 @@ from cogmodels.storage import fingerprint, load_arrays, save_arrays
 
 SHIPPED = Path(__file__).parent / "data" / "library.safetensors"
 FORMAT: dict[str, Any] = {"kind": "bpl-library", "version": 1}
+NEGLIGIBLE = 2.0**-20  # a standard deviation that switches its variable off
 TABULATED = 10  # counts up to this are learned one by one
 TAIL_RATIO = 0.7  # beyond it, each count is this much as likely as the last
 
@@ -66,6 +67,11 @@ class Library:
     @cached_property
     def stretch_root(self) -> Tensor:  # [2, 2]
         return torch.linalg.cholesky(self.stretch_covariance)
+
+    @cached_property
+    def warps(self) -> bool:
+        """Whether tokens are sheared and smoothly warped. In the paper they are not."""
+        return bool(self.warp_sd > NEGLIGIBLE)
 
     def save(self, path: Path | str) -> None:
         """Write the library in single precision."""

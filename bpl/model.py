@@ -79,9 +79,9 @@ def generate_token(library: Library, types: Types) -> Tokens:
         ones = torch.ones(count, 2, dtype=torch.float64)
         stretch = sample("stretch", MultivariateNormal(ones, scale_tril=library.stretch_root))
         shift = sample("shift", Normal(0 * ones, library.shift_sds).to_event(1))
-        shear = sample("shear", Normal(0 * ones, library.shear_sds).to_event(1))
+        shear = sample("shear", Normal(0 * ones, library.shear_sds).to_event(1).mask(library.warps))
         flat = torch.zeros(count, motor.BUMPS, 2, dtype=torch.float64)
-        warp = sample("warp", Normal(flat, library.warp_sd).to_event(2))
+        warp = sample("warp", Normal(flat, library.warp_sd).to_event(2).mask(library.warps))
         blur = sample("blur", Interval(*BLUR_RANGE, count))
         pixel_noise = sample("pixel_noise", Interval(*PIXEL_NOISE_RANGE, count))
 

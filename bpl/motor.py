@@ -24,9 +24,13 @@ def chain(layout: Layout, tokens: Tokens) -> Tensor:  # [sub-strokes, 5, 2]
     """Each sub-stroke begins where the last ended, and each stroke at (0, 0)."""
     controls = tokens.token_shapes * tokens.token_scales[:, None, None]
     begins, ends = (_fixed_point(weights, controls) for weights in even_basis(2))
-    moves = ends - begins
-    before = moves.cumsum(0) - moves
-    before = before - before.index_select(0, layout.first_sub_stroke[layout.stroke_of_sub_stroke])
+    # Each stroke is summed in a row of its own. One running sum would pass rounding errors from
+    # program to program, and fitting would magnify them.
+    width = int(layout.sub_stroke_counts.max()) + 1
+    cells = layout.stroke_of_sub_stroke * width + layout.sub_stroke_rank
+    table = controls.new_zeros(len(layout.sub_stroke_counts) * width, 2)
+    table = table.index_copy(0, cells + 1, ends - begins).view(-1, width, 2).cumsum(1)
+    before = table.view(-1, 2).index_select(0, cells)
     return controls + (before - begins)[:, None]
 
 

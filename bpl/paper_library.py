@@ -11,9 +11,8 @@ from scipy.io import loadmat
 from scipy.io.matlab import MatReadError
 from torch import Tensor
 
+from bpl.library import NEGLIGIBLE
 from cogmodels.errors import UserError
-
-NEGLIGIBLE = 1e-6  # a standard deviation that stands for none, but still has a density
 
 
 def read_paper_library(path: Path) -> dict[str, Any]:

@@ -13,7 +13,7 @@ def _require_positive(settings: Any, *may_be_zero: str) -> None:
         value = getattr(settings, name)
         if not 0 <= value < float("inf") or (value == 0 and name not in may_be_zero):
             least = "zero or more" if name in may_be_zero else "above zero"
-            raise UserError(f"the setting {name} is {value}: it must be {least}")
+            raise UserError(f"the setting {name} is {value}: it must be finite and {least}")
 
 
 @dataclass(frozen=True)

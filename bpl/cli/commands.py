@@ -10,7 +10,7 @@ from tqdm import tqdm
 import bpl
 import omniglot
 from bpl import pictures
-from bpl.cli.files import image_files, output_stems
+from bpl.cli.files import PARSE_PICTURE, image_files, output_stems
 from bpl.cli.options import Classify, Learn, Parse, Sample
 from bpl.library import SHIPPED, describe
 from cogmodels.errors import UserError
@@ -23,10 +23,10 @@ Outcome = tuple[dict[str, Any], str | None]
 
 def _learn(options: Learn) -> Outcome:
     path = options.out / SHIPPED.name
+    if path.exists():
+        raise UserError(f"{path}: exists already. Choose another --out, or remove it.")
     drawings = omniglot.load_drawings(options.data, strokes=True)
     library = bpl.learn_library(drawings, **options.work_options())
-    if path.exists() and bpl.load_library(path).fingerprint != library.fingerprint:
-        raise UserError(f"{path}: holds another library. Choose another --out, or remove it.")
     library.save(path)
     statistics = describe(library)
     print(f"A library {library.origin['source']}:")
@@ -45,10 +45,10 @@ def _parse(options: Parse) -> Outcome:
     figures = {}
     for file, stem, posterior in zip(files, output_stems(files), posteriors, strict=True):
         posterior.save(options.out / f"{stem}.parse.safetensors")
-        pictures.save_parses(options.out / f"{stem}.parse.png", file.name, posterior)
+        pictures.save_parses(options.out / f"{stem}{PARSE_PICTURE}", file.name, posterior)
         strokes = posterior.programs.layout.stroke_counts.tolist()
         figures[str(file)] = {
-            "picture": f"{stem}.parse.png",
+            "picture": f"{stem}{PARSE_PICTURE}",
             "strokes": strokes,
             "log_joints": posterior.log_joints.tolist(),
             "weights": posterior.weights.tolist(),

@@ -8,6 +8,14 @@ from cogmodels.errors import UserError
 from omniglot.files import natural_order
 from omniglot.images import check_image_count, is_image
 
+PARSE_PICTURE = ".parse.png"
+
+
+def _is_drawing(path: Path) -> bool:
+    return (
+        is_image(path) and not path.name.startswith(".") and not path.name.endswith(PARSE_PICTURE)
+    )
+
 
 def image_files(paths: Sequence[Path], role: str) -> list[Path]:
     """The paths, with each folder replaced by the images in it, and none twice."""
@@ -16,7 +24,7 @@ def image_files(paths: Sequence[Path], role: str) -> list[Path]:
         if not path.is_dir():
             files.append(path)
             continue
-        inside = [one for one in path.iterdir() if is_image(one) and not one.name.startswith(".")]
+        inside = [one for one in path.iterdir() if _is_drawing(one)]
         if not inside:
             raise UserError(f"{path}: holds no images. Give the folder that they are in.")
         check_image_count(path, len(inside))

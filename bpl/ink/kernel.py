@@ -5,9 +5,10 @@ of noise alone, so those are counted instead.
 """
 
 import math
+from functools import partial
 
 import numpy as np
-from numba import njit, prange
+from numba import prange
 
 from bpl.ink import filters, pen
 from bpl.ink.constants import BLUR_RADIUS, CANVAS, MOST_POINTS
@@ -145,7 +146,7 @@ def _work(
             pen.trace_backward(table, points, ends, by_controls[bounds[b] : bounds[b + 1]])
 
 
-@njit(cache=True, parallel=True)
+@partial(compiled, parallel=True)
 def run(
     threads: int,
     table: np.ndarray,  # pen.basis_table()

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from scipy.ndimage import map_coordinates
 from tqdm import tqdm
 
 from bpl.learning.primitives import FOLDS, learn_primitives
@@ -19,7 +20,29 @@ from cogmodels.storage import Arrays, fingerprint
 from omniglot import Drawing
 
 FEWEST_STROKES = 100
+PLAUSIBLE_MS = (50, 50_000)
 COUNT_SMOOTHING = 0.1
+
+
+def _check_traces(drawings: Sequence[Drawing]) -> None:
+    """Traces in other units or axes would give a library too, but a wrong one."""
+    on_ink, durations = [], []
+    for one in drawings:
+        if not one.strokes:
+            raise UserError(f"drawing {one.name} has no pen trace: load drawings with strokes=True")
+        x, y, _ = np.concatenate(one.strokes).T
+        on_ink.append(map_coordinates(one.image, [-y, x], order=0).mean())
+        durations.append(max(np.ptp(stroke[:, 2]) for stroke in one.strokes))
+    if drawings and np.median(on_ink) < 0.5:
+        raise UserError(
+            "the pen traces do not lie on their images' ink: x must be the image's column, "
+            "and y minus its row"
+        )
+    if drawings and not PLAUSIBLE_MS[0] < np.median(durations) < PLAUSIBLE_MS[1]:
+        raise UserError(
+            f"a drawing's longest stroke typically lasts {np.median(durations):g} ms, which no "
+            "hand does: give t in milliseconds"
+        )
 
 
 def _learn_counts(drawings: list[list[PenStroke]]) -> Arrays:
@@ -46,8 +69,8 @@ def learn_library(
     progress: bool = False,
 ) -> Library:
     """Learn every part of the prior from `omniglot.load_drawings(..., strokes=True)`."""
-    if bare := next((one for one in drawings if not one.strokes), None):
-        raise UserError(f"drawing {bare.name} has no pen trace: load drawings with strokes=True")
+    _check_traces(drawings)
+    seed %= 2**32  # the range that scikit-learn takes
     shown = tqdm(drawings, "Cutting strokes", disable=not progress, leave=False, delay=2)
     segmented = [segment(one.strokes) for one in shown]
     characters = defaultdict(list)

@@ -11,11 +11,13 @@ from sklearn.mixture import GaussianMixture
 from bpl import splines
 from bpl.learning.segmentation import PenStroke
 from cogmodels.jobs import cached_map
+from cogmodels.runtime import versions
 from cogmodels.storage import Arrays, fingerprint, source_fingerprint
 
 SIZES = (2, 5, 10, 25, 50, 100, 200, 300, 400, 600, 800, 1250)  # mixture sizes to try
 FEWEST_PER_CLUSTER = 20  # on average: no larger mixture is tried
 RAREST = 5  # a primitive seen less often is dropped
+LARGE = 40_000  # sub-strokes; above this a fit takes gigabytes, so memory comes before speed
 FOLDS = 5  # one character in this many is held out to choose the size
 SMOOTHING = 0.1  # added to every count of a first primitive or a transition
 LEAST_VARIANCE = 0.25  # of a feature
@@ -44,7 +46,9 @@ def _cluster(
     features: np.ndarray, held_out: np.ndarray, seed: int, **options: Any
 ) -> tuple[np.ndarray, dict[int, float]]:
     """Each sub-stroke's primitive, and the held-out log-likelihood of every size tried."""
-    code = source_fingerprint(Path(__file__).parent)
+    code = source_fingerprint(Path(__file__).parent), versions()
+    if len(features) > LARGE:
+        features, options = features.astype(np.float32), options | {"workers": 1}
 
     def fit(train: np.ndarray, test: np.ndarray, sizes: list[int], what: str) -> list[Arrays]:
         jobs = [(train, test, size, seed) for size in sizes]

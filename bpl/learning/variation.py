@@ -73,7 +73,8 @@ def _require(pairs: int, what: str) -> None:
     if pairs < FEWEST_PAIRS:
         raise UserError(
             f"only {pairs} pairs of drawings show how {what} vary, and {FEWEST_PAIRS} are needed: "
-            "give more characters, each drawn by several people"
+            "give more characters, each drawn by several people, and some with strokes that "
+            "begin along others"
         )
 
 

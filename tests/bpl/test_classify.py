@@ -32,7 +32,12 @@ def test_results_do_not_depend_on_workers(task, result):
 
 def test_classes_can_be_taken_in_groups(task, result, monkeypatch):
     monkeypatch.setattr(work, "CLASSES_AT_ONCE", 2)
-    np.testing.assert_allclose(bpl.classify(*task).two_way_scores, result.two_way_scores, rtol=0.1)
+    np.testing.assert_allclose(bpl.classify(*task).two_way_scores, result.two_way_scores, rtol=1e-6)
+
+
+def test_scores_do_not_depend_on_the_order_of_the_classes(task, result):
+    backwards = bpl.classify(task[0][::-1], task[1]).two_way_scores[:, ::-1]
+    np.testing.assert_allclose(backwards, result.two_way_scores, rtol=1e-6)
 
 
 def test_the_cache_serves_exactly_the_same_work(task, result, tmp_path, monkeypatch):
@@ -52,7 +57,9 @@ def test_the_cache_serves_exactly_the_same_work(task, result, tmp_path, monkeypa
 
 def test_the_papers_library_classifies(task, data_file):
     library = bpl.load_library(data_file("bpl-reference/lib_data.zip"))
-    assert bpl.classify(*task, library=library).choices.tolist() == [0, 1, 2]
+    result = bpl.classify(*task, library=library)
+    assert result.choices.tolist() == [0, 1, 2]
+    assert result.class_posteriors[0].log_priors.max() < -50  # unused variables add nothing
 
 
 def test_development_runs_are_mostly_right(data_file):

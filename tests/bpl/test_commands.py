@@ -66,12 +66,12 @@ def test_learn_takes_a_folder_and_never_replaces_another_library(command, data_f
     for kind in ("images", "strokes"):
         with zipfile.ZipFile(data_folder / f"omniglot/{kind}_background_small1.zip") as archive:
             archive.extractall("mine", [name for name in archive.namelist() if "/Korean/" in name])
-    assert command("learn --data mine --workers 1")["figures"]["alphabets"] == ["Korean"]
+    assert command("learn --data mine --workers 1 --seed -1")["figures"]["alphabets"] == ["Korean"]
     first = bpl.load_library("out")
     assert bpl.sample(3, library=first).images.any()
     with pytest.raises(SystemExit):
         command("learn --data mine --workers 1 --seed 1")
-    assert "holds another library" in capsys.readouterr().err
+    assert "exists already" in capsys.readouterr().err
     assert bpl.load_library("out").fingerprint == first.fingerprint
 
 
@@ -96,3 +96,9 @@ def test_mistakes_end_in_one_line(command, tmp_path, capsys, line, message):
     (error,) = capsys.readouterr().err.splitlines()
     assert stop.value.code == 2
     assert message in error
+
+
+def test_a_folder_can_hold_its_own_parses(command, letters):
+    omniglot.write_image("out/L.png", letters["L"][0])
+    command("parse out")
+    assert list(command("parse out")["figures"]["parses"]) == ["out/L.png"]

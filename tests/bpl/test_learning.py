@@ -145,3 +145,14 @@ def test_too_little_data_is_refused(data_folder):
         bpl.learn_library(drawings[::20])
     with pytest.raises(UserError, match="no pen trace"):
         bpl.learn_library([replace(drawings[0], strokes=None)])
+
+
+@pytest.mark.parametrize(
+    ("units", "cause"),
+    [([1, -1, 1], "do not lie on"), ([1, 1, 1e-3], "milliseconds"), ([1, 1, 1e3], "milliseconds")],
+)
+def test_traces_in_other_units_are_refused(draw, units, cause):
+    trace = np.linspace((20, -30, 0), (80, -60, 900), 30)
+    drawing = omniglot.Drawing("a", "c", 1, "c_1", draw([(20, 30), (80, 60)]), (trace * units,))
+    with pytest.raises(UserError, match=cause):
+        bpl.learn_library([drawing])
