@@ -12,6 +12,8 @@ import torch
 from numba import njit
 from torch import Tensor, nn
 
+from copinet.networks.fused_stem_norm import Moments, fold_norm
+
 _SIZE = 7  # px; a row of a patch fits in one 64-bit word
 _MIX = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio, for Fibonacci hashing
 _OFF = -1  # no patch: an empty slot of the hash table, or a maximum that the ReLU cut off
@@ -28,31 +30,21 @@ def cpu_stem(
     pixels = words.view(np.uint8).reshape(-1, _SIZE, 8)[..., :_SIZE]
     patches = torch.from_numpy(pixels).to(weight.dtype).flatten(1)
     with torch.autocast("cpu", enabled=False):
-        mean, variance = _statistics(patches, torch.from_numpy(counts), weight, norm)
-        scale = norm.weight * (variance + norm.eps).rsqrt()
-        responses = (patches @ (weight.T * scale).contiguous()).add_(norm.bias - mean * scale)
+        moments = _moments(patches, torch.from_numpy(counts)) if norm.training else None
+        weights, biases = fold_norm(weight, norm, moments)
+        responses = (patches @ weights).add_(biases)
     return _Pool.apply(responses, places).to(dtype)
 
 
-def _statistics(
+def _moments(
     patches: Tensor,  # [distinct, 49]
     counts: Tensor,  # [distinct]
-    weight: Tensor,  # [channels, 49]
-    norm: nn.BatchNorm2d,
-) -> tuple[Tensor, Tensor]:  # the convolution's mean and variance, [channels] each
-    running_mean, running_var, seen = norm.buffers()
-    if not norm.training:
-        return running_mean, running_var
+) -> Moments:
     total = int(counts.sum())
     shares = counts.to(patches.dtype) / total
     centre = shares @ patches
     spread = (patches - centre).mul_(shares.sqrt()[:, None])
-    mean, variance = weight @ centre, (weight @ (spread.T @ spread) * weight).sum(1)
-    assert norm.momentum is not None
-    running_mean.lerp_(mean.detach(), norm.momentum)
-    running_var.lerp_(variance.detach() * total / (total - 1), norm.momentum)
-    seen.add_(1)
-    return mean, variance
+    return Moments(total, centre, spread.T @ spread)
 
 
 class _Pool(torch.autograd.Function):

@@ -4,6 +4,7 @@ from torch import Tensor, nn
 from torch.nn.functional import max_pool2d
 
 from copinet.networks.cpu_stem import cpu_stem
+from copinet.networks.fused_stem import can_fuse, fused_stem
 
 
 class Stem(nn.Module):
@@ -19,7 +20,8 @@ class Stem(nn.Module):
         nn.init.kaiming_normal_(self.conv.weight, mode="fan_out", nonlinearity="relu")
 
     def forward(self, panels: Tensor) -> Tensor:  # uint8 [..., 80, 80] -> [..., 20, 20, channels]
-        form = cpu_stem if panels.is_cpu else plain_stem
+        accelerated = fused_stem if can_fuse(self.conv.weight) else plain_stem
+        form = cpu_stem if panels.is_cpu else accelerated
         return form(panels.flatten(0, -3), self.conv, self.norm).unflatten(0, panels.shape[:-2])
 
 

@@ -4,10 +4,13 @@ from collections.abc import Callable
 
 import torch
 from torch import Tensor, distributed, nn
+from torch._functorch import config as tracing
 from torch.nn.parallel import DistributedDataParallel
+from torch.utils._triton import has_triton
 
 from cogmodels.runtime import derive_seed
 from copinet.networks.devices import autocast
+from copinet.networks.fused_stem import TRITON_BUILDS
 from copinet.networks.network import Network
 from copinet.problems.records import Batch
 from copinet.training.coarse import panels_at
@@ -19,13 +22,14 @@ def make_step(
 ) -> Callable[[int, Batch], Tensor]:
     """Gives a function from a step's number and batch to its loss and accuracy, [2].
 
-    `compiled` turns on compilation and CUDA graphs on a GPU. A CPU never needs a compiler.
+    `compiled` turns on compilation and CUDA graphs on a GPU that Triton can build for. A CPU
+    never needs a compiler.
     """
     training, device = optimizers.training, next(network.parameters()).device
     shared: nn.Module = (
         DistributedDataParallel(network) if distributed.is_initialized() else network
     )
-    graphed = compiled and device.type == "cuda"
+    graphed = compiled and device.type == "cuda" and TRITON_BUILDS and has_triton()
     forward = torch.compile(shared, dynamic=False, mode="reduce-overhead") if graphed else shared
 
     def step(number: int, batch: Batch) -> Tensor:
@@ -35,7 +39,8 @@ def make_step(
             torch.compiler.cudagraph_mark_step_begin()
         network.train().zero_grad()
         panels = panels_at(number, training, batch.panels)
-        with autocast(device, training.precision):
+        # Compilation would assume that the backward pass is autocast too, float32 layers included.
+        with autocast(device, training.precision), tracing.patch(backward_pass_autocast="off"):
             scores = forward(panels)
         loss = network.loss(scores, batch.answers)
         loss.backward()
