@@ -103,10 +103,10 @@ def save_choices(
         title += f" First {shown} of {len(test_names)}."
     with _sheet(path, shown, best + 2, title) as figure:
         for row, scores in enumerate(result.two_way_scores[:shown]):
-            caption = style.shorten(test_names[row], 20)
+            caption = style.shorten(Path(test_names[row]).name, 18)
             draw_parse(_panel(figure, row, 0, caption), result.test_posteriors[row])
             for place, n in enumerate(np.argsort(-scores, kind="stable")[:best]):
-                caption = f"{style.shorten(class_names[n], 20)}\n{_signed(scores[n])}"
+                caption = f"{style.shorten(Path(class_names[n]).name, 18)}\n{_signed(scores[n])}"
                 ax = _panel(figure, row, place + 1.25, caption)
                 draw_parse(ax, result.class_posteriors[n])
                 if place == 0:
