@@ -95,7 +95,7 @@ def test_known_relations_are_recovered(library, from_prior):
 
 def test_known_token_noise_is_recovered(library):
     truth = {"shape_noise": 2.0, "scale_noise": 0.02, "spot_noise": 0.2, "start_noise": [0.1, 0.1]}
-    truth |= {"shift_sds": [3.0, 1.5]}
+    truth |= {"shift_sds": [6.0, 3.5]}  # motor noise also moves the centre, by a pixel or so
     known = replace(unwarped(library), **{n: torch.tensor(v).double() for n, v in truth.items()})
     types = bpl.sample(150, library=known).programs.repeat_each(6).types
     with seeded(0):
