@@ -5,7 +5,8 @@ BIN := .venv/bin
 .PHONY: demo test lint install
 
 demo: install
-	$(BIN)/python -m analyses.oneshot --data prior --out results/demo
+	$(BIN)/python -m analyses.raven_humans --count 350 --out results/demo/raven_humans
+	$(BIN)/python -m analyses.oneshot --data prior --out results/demo/oneshot
 	@echo "(First activate the environment: . $(BIN)/activate)"
 
 test: install

@@ -6,6 +6,7 @@ from cogmodels.stats import wilson_interval
 
 LAKE_2015 = "Lake, Salakhutdinov and Tenenbaum (2015)"
 FEINMAN_2021 = "Feinman and Lake (2021)"
+ZHANG_2019 = "Zhang et al. (2019)"
 
 ONE_SHOT_TRIALS = 400
 
@@ -41,4 +42,35 @@ ONE_SHOT_ERRORS = (
     PublishedError("Convnet, 5 alphabets (set B)", 22.3),
     PublishedError("Hierarchical Deep", 34.8),
     PublishedError("Modified Hausdorff", 38.8),
+)
+
+RAVEN_TRIALS = 14_000  # RAVEN's test split, which the networks took; people's n is not given
+RAVEN_CONFIGURATIONS = ("Center", "2x2Grid", "3x3Grid", "L-R", "U-D", "O-IC", "O-IG")
+
+
+@dataclass(frozen=True)
+class PublishedAccuracy:
+    """A row of the CoPINet paper's Table 1: accuracy on RAVEN."""
+
+    agent: str
+    percent: float
+    percents: tuple[float, ...]  # in the order of RAVEN_CONFIGURATIONS
+    source: str = ZHANG_2019
+
+    @property
+    def by_configuration(self) -> dict[str, float]:
+        return dict(zip(RAVEN_CONFIGURATIONS, self.percents, strict=True))
+
+
+RAVEN_PEOPLE = PublishedAccuracy("People", 84.41, (95.45, 81.82, 79.55, 86.36, 81.81, 86.36, 81.81))
+RAVEN_COPINET = PublishedAccuracy("CoPINet", 91.42, (95.05, 77.45, 78.85, 99.1, 99.65, 98.5, 91.35))
+
+RAVEN_ACCURACIES = (
+    RAVEN_PEOPLE,
+    RAVEN_COPINET,
+    PublishedAccuracy("ResNet+DRT", 59.56, (58.08, 46.53, 50.4, 65.82, 67.11, 69.09, 60.11)),
+    PublishedAccuracy("ResNet", 53.43, (52.82, 41.86, 44.29, 58.77, 60.16, 63.19, 53.12)),
+    PublishedAccuracy("CNN", 36.97, (33.58, 30.3, 33.53, 39.43, 41.26, 43.2, 37.54)),
+    PublishedAccuracy("WReN-NoTag-Aux", 17.62, (17.66, 29.02, 34.67, 7.69, 7.89, 12.3, 13.94)),
+    PublishedAccuracy("LSTM", 13.07, (13.19, 14.13, 13.69, 12.84, 12.35, 12.15, 12.99)),
 )

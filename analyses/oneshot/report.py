@@ -7,6 +7,7 @@ from analyses.oneshot.data import Benchmark
 from analyses.oneshot.results import ErrorRate, Result
 from analyses.oneshot.sheet import MAX_ERRORS
 from analyses.published import ONE_SHOT_ERRORS, ONE_SHOT_TRIALS
+from analyses.text import table
 
 
 def error_tables(result: Result) -> str:
@@ -20,7 +21,7 @@ def error_tables(result: Result) -> str:
     lines = [
         f"{result.model} on {result.data}",
         "",
-        *_table([("Run", "Wrong", "Error", "95% interval"), *measured], "<>>>"),
+        *table([("Run", "Wrong", "Error", "95% interval"), *measured], "<>>>"),
         "",
         f"Guessing would give {result.chance_percent:.1f}%. Intervals are Wilson's, over trials.",
     ]
@@ -29,7 +30,7 @@ def error_tables(result: Result) -> str:
     lines += ["", f"Published, on the {ONE_SHOT_TRIALS} official trials (intervals from that n)"]
     if not result.comparable:
         lines.append("NOT COMPARABLE with the error above, which is not on that set of trials.")
-    lines += ["", *_table([("Agent", "Error", "95% interval", "Source"), *published], "<>><")]
+    lines += ["", *table([("Agent", "Error", "95% interval", "Source"), *published], "<>><")]
     return "\n".join(lines)
 
 
@@ -69,9 +70,3 @@ def _cells(rate: ErrorRate) -> tuple[str, str, str]:
 
 def _span(interval: tuple[float, float]) -> str:
     return f"{interval[0]:.1f}-{interval[1]:.1f}%"
-
-
-def _table(rows: Sequence[Sequence[str]], alignments: str) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    formats = [f"{side}{width}" for side, width in zip(alignments, widths, strict=True)]
-    return [("  " + "   ".join(map(format, row, formats))).rstrip() for row in rows]

@@ -1,0 +1,1 @@
+"""How do networks do on Raven's matrices beside people, and what does their accuracy hide?"""

@@ -1,0 +1,42 @@
+"""python -m analyses.raven_humans"""
+
+import time
+
+import tyro
+
+from analyses.raven_humans.options import Options
+from cogmodels import cli
+
+
+def main() -> None:
+    options = tyro.cli(Options, prog="python -m analyses.raven_humans")
+    started = time.perf_counter()
+
+    # Imported after parsing, so that --help does not wait for them.
+    from analyses.raven_humans import experiment, figures, report, results
+    from cogmodels.runtime import write_summary
+    from cogmodels.storage import prepare_folder
+    from cogmodels.trials import write_trials
+
+    prepare_folder(options.out)
+    done = experiment.run(options)
+    result = results.summarise(done)
+    tables = {"trials": done.trials, "accuracy": result.accuracy, "rules": result.rules}
+    for name, table in tables.items():
+        write_trials(options.out / f"{name}.csv", table)
+    write_summary(
+        options.out / "summary.json",
+        figures=results.summary_figures(done, result),
+        settings=options,
+        seed=options.seed,
+        data_fingerprint=done.main.source.fingerprint,
+        seconds=time.perf_counter() - started,
+    )
+    print(report.text(done, result), flush=True)
+    figures.save_comparison(options.out / "raven_humans.png", done, result)
+    figures.save_rules(options.out / "rules.png", done, result)
+    print(f"\nThe tables, raven_humans.png, rules.png and summary.json are in {options.out}")
+
+
+if __name__ == "__main__":
+    cli.run(main)
