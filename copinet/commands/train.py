@@ -23,6 +23,8 @@ class Train:
     distractors: Distractors = "i-raven"
     # Validate on at most this many problems, spread evenly over the split.
     val_count: int = 1400
+    # Train this model further: a shipped one or a file. By default, new weights.
+    start_from: Annotated[str | None, tyro.conf.arg(metavar="NAME|FILE")] = None
     # CoPINet, or one of its ablations.
     network: tyro.conf.OmitArgPrefixes[CoPINetSettings] = field(default_factory=CoPINetSettings)
     # A run resumes only with the same values.
@@ -46,12 +48,14 @@ def run(options: Train) -> None:
     from cogmodels.runtime import write_summary
     from copinet.networks.copinet import CoPINet
     from copinet.networks.devices import choose_device
+    from copinet.networks.models import load_model
     from copinet.problems.sources import generated_source, open_source, select
     from copinet.training.loop import MODEL, Data, train
     from copinet.training.ranks import process_group, rank_and_ranks
 
     torch.set_num_threads(options.threads or torch.get_num_threads())
     device, out, seed = choose_device(options.device), options.out, options.training.seed
+    start = load_model(options.start_from) if options.start_from else None
     if options.data:
         name = options.data.resolve().name
         problems, val = (open_source(options.data, split, device) for split in ("train", "val"))
@@ -68,6 +72,7 @@ def run(options: Train) -> None:
             Data(name, problems, val, device),
             options.training,
             out,
+            start=start,
             checkpoint_every=options.checkpoint_every,
             compiled=options.compile,
             show_progress=True,

@@ -13,7 +13,7 @@ from tqdm import tqdm
 from cogmodels.errors import UserError
 from cogmodels.runtime import derive_seed
 from copinet.evaluate import accuracy, score
-from copinet.networks.models import describe, place, save_model, weights_of
+from copinet.networks.models import Model, describe, place, save_model, weights_of
 from copinet.networks.network import Network
 from copinet.problems.settings import Order
 from copinet.problems.sources import Source, batches
@@ -45,20 +45,27 @@ def train(
     training: Training,
     out: Path,
     *,
+    start: Model | None = None,
     checkpoint_every: int = 250,  # steps
     compiled: bool = True,
     show_progress: bool = False,
 ) -> Progress:
-    """Train in `out`, or go on with the same run there. The lowest validation loss is exported."""
+    """Train in `out`, or go on with the same run there. The lowest validation loss is exported.
+
+    With `start`, training begins from that model's weights, and the export records its history.
+    """
     rank, ranks = rank_and_ranks()
     if training.batch_size % ranks:
         raise UserError(f"--batch-size must be a multiple of the {ranks} processes.")
     torch.manual_seed(derive_seed("weights", training.seed))
     network = place(build(), data.device)
     order = Order(training.batch_size, seed=training.seed, epochs=None, drop_last=True)
-    network.initialise(panels_at(0, training, next(batches(data.train, order)).panels))
-    optimizers = Optimizers(network, training)
     run = describe(network) | asdict(training) | {"processes": ranks}
+    if start:
+        run["start"] = _start_from(start, network)
+    else:
+        network.initialise(panels_at(0, training, next(batches(data.train, order)).panels))
+    optimizers = Optimizers(network, training)
     run |= {"training data": data.train.fingerprint, "validation data": data.val.fingerprint}
     progress = resume(out, run, network, optimizers)
     stream = batches(data.train, replace(order, rank=rank, ranks=ranks), start=progress.step)
@@ -102,6 +109,16 @@ def train(
             progress.seconds = time.perf_counter() - began
             save(export=due)
     return progress
+
+
+def _start_from(model: Model, network: Network) -> dict[str, Any]:
+    if describe(model.network) != describe(network):
+        raise UserError(
+            f"{model.name} is a {model.network.settings}, and this run is of a {network.settings}. "
+            "Give the same network's flags, or another model to start from."
+        )
+    network.load_state_dict(model.network.state_dict())
+    return model.training
 
 
 def _finished(progress: Progress, training: Training) -> bool:
