@@ -1,10 +1,33 @@
-"""Intervals for rates measured on trials."""
+"""Rates measured on trials, and their intervals."""
 
 import math
+from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+
+@dataclass(frozen=True)
+class Rate:
+    """`count` of `n` trials. The rest is in percent, with Wilson's 95% interval."""
+
+    count: int
+    n: int
+    percent: float
+    low: float
+    high: float
+
+    def __str__(self) -> str:
+        interval = f"95% interval {self.low:.1f}% to {self.high:.1f}%"
+        return f"{self.percent:.1f}% ({interval}, n = {self.n:,})"
+
+
+def rate(outcomes: ArrayLike) -> Rate:  # [trials], each true or false
+    """How often something happened, such as a right answer, in independent trials."""
+    count, n = int(np.sum(outcomes)), np.size(outcomes)
+    low, high = wilson_interval(count, n)
+    return Rate(count, n, 100 * count / n, 100 * low, 100 * high)
 
 
 def wilson_interval(successes: float, n: int, *, level: float = 0.95) -> tuple[float, float]:

@@ -2,13 +2,19 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from cogmodels.stats import cluster_bootstrap_interval, wilson_interval
+from cogmodels.stats import cluster_bootstrap_interval, rate, wilson_interval
 
 
 @pytest.mark.parametrize(("successes", "n"), [(0, 20), (20, 20), (1, 1), (18, 400), (155, 400)])
 def test_wilson_matches_scipy(successes, n):
     expected = binomtest(successes, n).proportion_ci(method="wilson")
     assert wilson_interval(successes, n) == pytest.approx(tuple(expected))
+
+
+def test_a_rate_in_words():
+    low, high = binomtest(81, 263).proportion_ci(method="wilson")
+    expected = f"30.8% (95% interval {low:.1%} to {high:.1%}, n = 263)"
+    assert str(rate(np.arange(263) < 81)) == expected
 
 
 def test_copies_within_a_cluster_do_not_narrow_the_bootstrap():
