@@ -1,18 +1,20 @@
 """python -m copinet"""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
 import tyro
 
 from cogmodels import cli
-from copinet.commands import evaluate, generate, pack, solve, train
+from copinet.commands import evaluate, generate, pack, solve, train, train_oneshot
 
-# Each subcommand is named after the class of its options.
+# Each subcommand is named after the class of its options, as train-oneshot is.
 COMMANDS: dict[type, Callable[[Any], None]] = {
     generate.Generate: generate.run,
     pack.Pack: pack.run,
     train.Train: train.run,
+    train_oneshot.TrainOneshot: train_oneshot.run,
     evaluate.Evaluate: evaluate.run,
     solve.Solve: solve.run,
 }
@@ -20,9 +22,9 @@ COMMANDS: dict[type, Callable[[Any], None]] = {
 
 def main() -> None:
     options = tyro.extras.subcommand_cli_from_dict(
-        {command.__name__.lower(): command for command in COMMANDS},
+        {re.sub(r"\B(?=[A-Z])", "-", each.__name__).lower(): each for each in COMMANDS},
         prog="python -m copinet",
-        description="Matrix reasoning problems, and the networks that solve them.",
+        description="Matrix reasoning problems, and networks for them and for one-shot learning.",
     )
     COMMANDS[type(options)](options)
 

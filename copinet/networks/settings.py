@@ -7,8 +7,22 @@ Device = Literal["auto", "cpu", "cuda"]
 Precision = Literal["auto", "bfloat16", "float32"]
 Inference = Literal["soft", "gumbel", "none"]
 Loss = Literal["contrast", "cross-entropy"]
+OneShotName = Literal["convnet", "siamese", "contrast"]
 
 SHIPPED = ("copinet-raven", "copinet-fair")
+
+
+@dataclass(frozen=True)
+class Kind:
+    """The sort of trial that a model answers."""
+
+    name: str  # as its file states it
+    shipped: tuple[str, ...]
+    command: str  # of `python -m copinet`, which trains one
+
+
+MATRIX = Kind("matrix model", SHIPPED, "train")
+ONE_SHOT = Kind("one-shot model", get_args(OneShotName), "train-oneshot")
 
 
 @dataclass(frozen=True)
@@ -33,3 +47,13 @@ ABLATIONS = {
     "Contrast-XE": CoPINetSettings("none", "cross-entropy"),
     "Backbone-XE": CoPINetSettings("none", "cross-entropy", contrast=False),
 }
+
+
+@dataclass(frozen=True)
+class OneShotSettings:
+    channels: int  # of the last maps
+
+
+@dataclass(frozen=True)
+class ConvnetSettings(OneShotSettings):
+    characters: int  # that it learns to classify

@@ -8,10 +8,11 @@ from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from cogmodels.storage import atomic_path
 from cogmodels.style import MEASURED, PUBLISHED, figure_at
-from copinet.problems.settings import OPTIONS
 
 
-def save_curve(out: Path, rows: list[dict[str, Any]], title: str) -> None:
+def save_curve(
+    out: Path, rows: list[dict[str, Any]], title: str, *, unit: str, chance: float
+) -> None:
     curve = pd.DataFrame(rows)
     with atomic_path(out / "curve.csv") as temporary:
         curve.to_csv(temporary, index=False)
@@ -23,11 +24,11 @@ def save_curve(out: Path, rows: list[dict[str, Any]], title: str) -> None:
                 ("train", "val"), labels, (PUBLISHED, MEASURED), strict=True
             ):
                 axes.plot(curve.problems, curve[f"{split}_{measure}"], ".-", c=colour, label=label)
-            axes.set(xlabel="Training problems seen", ylabel=measure.capitalize(), xlim=(0, None))
+            axes.set(xlabel=f"Training {unit} seen", ylabel=measure.capitalize(), xlim=(0, None))
             axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         band = curve.problems, curve.val_low, curve.val_high
         right.fill_between(*band, color=MEASURED, alpha=0.2, linewidth=0, label="95% interval")
-        right.axhline(1 / OPTIONS, color="black", linewidth=0.6, linestyle=":", label="Chance")
+        right.axhline(chance, color="black", linewidth=0.6, linestyle=":", label="Chance")
         right.set_ylim(0, 1)
         right.yaxis.set_major_formatter(PercentFormatter(1))
         figure.legend(

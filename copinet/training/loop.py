@@ -3,45 +3,35 @@
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from tqdm import tqdm
 
 from cogmodels.errors import UserError
 from cogmodels.runtime import derive_seed
-from copinet.evaluate import accuracy, score
+from cogmodels.stats import rate
 from copinet.networks.models import Model, describe, place, save_model, weights_of
 from copinet.networks.network import Network
 from copinet.problems.settings import Order
-from copinet.problems.sources import Source, batches
 from copinet.training.checkpoints import Progress, resume, save_checkpoint
-from copinet.training.coarse import panels_at
 from copinet.training.curve import save_curve
 from copinet.training.optimizers import Optimizers
 from copinet.training.ranks import rank_and_ranks, total
 from copinet.training.settings import Training
 from copinet.training.step import make_step
+from copinet.training.task import Task
 
 MODEL = "model.safetensors"
 _LARGEST = torch.finfo(torch.float16).max  # of a weight that can be exported
 
 
-@dataclass(frozen=True)
-class Data:
-    """Problems on the device that is to train on them."""
-
-    name: str
-    train: Source
-    val: Source  # finite
-    device: torch.device
-
-
 def train(
     build: Callable[[], Network],
-    data: Data,
+    task: Task,
     training: Training,
     out: Path,
     *,
@@ -58,17 +48,17 @@ def train(
     if training.batch_size % ranks:
         raise UserError(f"--batch-size must be a multiple of the {ranks} processes.")
     torch.manual_seed(derive_seed("weights", training.seed))
-    network = place(build(), data.device)
+    network = place(build(), task.device)
     order = Order(training.batch_size, seed=training.seed, epochs=None, drop_last=True)
     run = describe(network) | asdict(training) | {"processes": ranks}
-    if start:
-        run["start"] = _start_from(start, network)
-    else:
-        network.initialise(panels_at(0, training, next(batches(data.train, order)).panels))
+    run["start"] = start and _start_from(start, network)
+    if not start:
+        network.initialise(next(task.batches(training, order, 0)).panels)
     optimizers = Optimizers(network, training)
-    run |= {"training data": data.train.fingerprint, "validation data": data.val.fingerprint}
+    run |= dict(zip(("training data", "validation data"), task.fingerprints(), strict=True))
+    seen = np.union1d(task.seen(), start.seen) if start else task.seen()
     progress = resume(out, run, network, optimizers)
-    stream = batches(data.train, replace(order, rank=rank, ranks=ranks), start=progress.step)
+    stream = task.batches(training, replace(order, rank=rank, ranks=ranks), progress.step)
     # Making the step waits for all ranks, so each has looked at the folder before it changes.
     step = make_step(network, optimizers, rank=rank, compiled=compiled)
     began = time.perf_counter() - progress.seconds
@@ -77,10 +67,10 @@ def train(
         if rank == 0:
             save_checkpoint(out, run, network, optimizers, progress)
             if export and progress.curve:
-                _export(out, network, progress, run | {"data": data.name})
+                _export(out, network, progress, run, task, seen)
 
     save(export=True)  # claims a new folder, and mends an export that a kill cut short
-    sums = torch.zeros(2, dtype=torch.float64, device=data.device)
+    sums = torch.zeros(2, dtype=torch.float64, device=task.device)
     with tqdm(
         total=training.steps,
         initial=progress.step,
@@ -104,7 +94,7 @@ def train(
                     "Start again in a new folder with lower learning rates."
                 )
             if due:
-                row = _validate(network, data, training, progress)
+                row = _validate(network, task, training, progress)
                 bar.set_postfix_str(f"validation {row['val_accuracy']:.1%} of {row['val_n']}")
             progress.seconds = time.perf_counter() - began
             save(export=due)
@@ -114,11 +104,15 @@ def train(
 def _start_from(model: Model, network: Network) -> dict[str, Any]:
     if describe(model.network) != describe(network):
         raise UserError(
-            f"{model.name} is a {model.network.settings}, and this run is of a {network.settings}. "
+            f"{model.name} is {_in_words(model.network)}, and this run is of {_in_words(network)}. "
             "Give the same network's flags, or another model to start from."
         )
     network.load_state_dict(model.network.state_dict())
     return model.training
+
+
+def _in_words(network: Network) -> str:
+    return f"a {type(network).__name__} with {asdict(network.settings)}"
 
 
 def _finished(progress: Progress, training: Training) -> bool:
@@ -129,20 +123,22 @@ def _finished(progress: Progress, training: Training) -> bool:
 
 
 def _validate(
-    network: Network, data: Data, training: Training, progress: Progress
+    network: Network, task: Task, training: Training, progress: Progress
 ) -> dict[str, Any]:
     """Add a row to the curve. The first rank measures it, and all get the same numbers."""
-    measured = torch.zeros(4, dtype=torch.float64, device=data.device)
+    measured = torch.zeros(5, dtype=torch.float64, device=task.device)
     if rank_and_ranks()[0] == 0:
-        scores = score(network, data.val, precision=training.precision)
-        loss = network.loss(torch.from_numpy(scores.options), torch.from_numpy(scores.answers))
-        figure = accuracy(scores.options.argmax(1) == scores.answers)
-        measured = measured.new_tensor([float(loss), figure["accuracy"], *figure["interval"]])
+        scores, answers = task.validate(network, training.precision)
+        loss = network.loss(torch.from_numpy(scores), torch.from_numpy(answers))
+        right = rate(scores.argmax(1) == answers)
+        shares = right.count / right.n, right.low / 100, right.high / 100
+        measured = measured.new_tensor([float(loss), *shares, right.n])
     steps = progress.step - (progress.curve[-1]["step"] if progress.curve else 0)
     names = "train_loss", "train_accuracy", "val_loss", "val_accuracy", "val_low", "val_high"
-    values = [each / steps for each in progress.sums] + total(measured).tolist()
+    *figures, trials = total(measured).tolist()
+    values = [each / steps for each in progress.sums] + figures
     row: dict[str, Any] = {"step": progress.step, "problems": progress.step * training.batch_size}
-    row |= dict(zip(names, values, strict=True)) | {"val_n": data.val.count}
+    row |= dict(zip(names, values, strict=True)) | {"val_n": int(trials)}
     progress.curve.append(row)
     progress.sums = [0.0, 0.0]
     if progress.best is row:
@@ -150,11 +146,21 @@ def _validate(
     return row
 
 
-def _export(out: Path, network: Network, progress: Progress, run: dict[str, Any]) -> None:
-    save_model(out / MODEL, network, progress.best_weights, run | {"kept": progress.best})
+def _export(
+    out: Path,
+    network: Network,
+    progress: Progress,
+    run: dict[str, Any],
+    task: Task,
+    seen: np.ndarray,
+) -> None:
+    record = run | {"data": task.name, "kept": progress.best}
+    save_model(out / MODEL, network, progress.best_weights, record, seen)
     # Rows read from a checkpoint have their keys sorted.
     save_curve(
         out,
         [dict(sorted(row.items())) for row in progress.curve],
-        f"{run['network']} on {run['data']}",
+        f"{run['network']} on {task.name}",
+        unit=task.unit,
+        chance=1 / task.options(),
     )

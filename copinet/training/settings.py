@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
+import tyro
+
 from cogmodels.errors import UserError
 from copinet.networks.settings import Precision
 
@@ -46,6 +48,25 @@ class Training:
     @property
     def coarse_steps(self) -> int:
         return int(self.coarse * self.steps)
+
+
+@dataclass(frozen=True)
+class EpisodeTraining(Training):
+    """The same for one-shot networks, with the values that made the shipped ones."""
+
+    # Updates. The learning rate warms up and then falls to zero over this many.
+    steps: int = 10_000
+    # Episodes in a step, over all processes together.
+    batch_size: int = 3
+    # AdamW's peak learning rate.
+    learning_rate: float = 5e-3
+    # Muon's peak learning rate.
+    muon_rate: float = 0.02
+    # Decoupled, on weights but not on biases or normalisation.
+    weight_decay: float = 0.03
+    # Steps between validations.
+    validate_every: int = 2500
+    coarse: tyro.conf.Suppress[float] = 0.0
 
 
 def require_positive(options: object, *names: str) -> None:

@@ -11,15 +11,13 @@ from torch.utils._triton import has_triton
 from cogmodels.runtime import derive_seed
 from copinet.networks.devices import autocast
 from copinet.networks.fused_stem import TRITON_BUILDS
-from copinet.networks.network import Network
-from copinet.problems.records import Batch
-from copinet.training.coarse import panels_at
+from copinet.networks.network import Examples, Network
 from copinet.training.optimizers import Optimizers
 
 
 def make_step(
     network: Network, optimizers: Optimizers, *, rank: int = 0, compiled: bool = True
-) -> Callable[[int, Batch], Tensor]:
+) -> Callable[[int, Examples], Tensor]:
     """Gives a function from a step's number and batch to its loss and accuracy, [2].
 
     `compiled` turns on compilation and CUDA graphs on a GPU that Triton can build for. A CPU
@@ -32,19 +30,18 @@ def make_step(
     graphed = compiled and device.type == "cuda" and TRITON_BUILDS and has_triton()
     forward = torch.compile(shared, dynamic=False, mode="reduce-overhead") if graphed else shared
 
-    def step(number: int, batch: Batch) -> Tensor:
+    def step(number: int, batch: Examples) -> Tensor:
         # Seeding every step leaves no random state for a checkpoint to hold.
         torch.manual_seed(derive_seed("step", training.seed, number, rank))
         if graphed:
             torch.compiler.cudagraph_mark_step_begin()
         network.train().zero_grad()
-        panels = panels_at(number, training, batch.panels)
         # Compilation would assume that the backward pass is autocast too, float32 layers included.
         with autocast(device, training.precision), tracing.patch(backward_pass_autocast="off"):
-            scores = forward(panels)
-        loss = network.loss(scores, batch.answers)
+            outputs = forward(batch.panels)
+        loss, correct = network.objective(outputs, batch)
         loss.backward()
         optimizers.update(number)
-        return torch.stack([loss.detach(), (scores.argmax(1) == batch.answers).float().mean()])
+        return torch.stack([loss.detach(), correct.float().mean()])
 
     return step

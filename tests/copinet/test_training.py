@@ -15,15 +15,17 @@ from safetensors.numpy import load_file
 from torch import nn
 
 from cogmodels.errors import UserError
+from cogmodels.storage import load_arrays
 from copinet.networks.copinet import CoPINet
-from copinet.networks.models import load_model
+from copinet.networks.models import Model, load_model
 from copinet.networks.network import Network
 from copinet.networks.settings import CoPINetSettings
 from copinet.problems.records import Batch
 from copinet.problems.settings import Stream
 from copinet.problems.sources import Source, generated_source
 from copinet.training.coarse import panels_at
-from copinet.training.loop import Data, train
+from copinet.training.loop import train
+from copinet.training.matrices import Matrices
 from copinet.training.optimizers import schedule
 from copinet.training.settings import Training
 
@@ -87,13 +89,13 @@ def test_coarse_panels_grow_to_full_size(panels):
 
 def test_it_does_not_stop_early_on_coarse_panels(tmp_path):
     training = Training(steps=20, coarse=0.5, validate_every=2, patience=2)
-    data = Data("marks", marked(40), marked(8, shift=1), CPU)
+    data = Matrices("marks", marked(40), marked(8, shift=1), CPU)
     assert train(Brightness, data, training, tmp_path).step == 14
 
 
 def test_the_loop_teaches_another_network(tmp_path):
     training = Training(steps=20, learning_rate=0.02, validate_every=10)
-    progress = train(Brightness, Data("marks", marked(40), marked(8), CPU), training, tmp_path)
+    progress = train(Brightness, Matrices("marks", marked(40), marked(8), CPU), training, tmp_path)
     curve = pd.read_csv(tmp_path / "curve.csv")
     assert curve.problems.tolist() == [160, 320]
     assert curve.train_accuracy[0] < curve.train_accuracy[1] == progress.best["val_accuracy"] == 1
@@ -101,7 +103,7 @@ def test_the_loop_teaches_another_network(tmp_path):
 
 def test_it_stops_early_and_keeps_the_best(tmp_path):
     training = Training(steps=100, learning_rate=0.02, validate_every=2, patience=2, warmup=0)
-    data = Data("marks", marked(40), marked(8, shift=1), CPU)
+    data = Matrices("marks", marked(40), marked(8, shift=1), CPU)
     for _ in range(2):  # a stopped run stays stopped
         progress = train(Brightness, data, training, tmp_path)
         assert (progress.step, progress.best["step"]) == (6, 2)
@@ -109,8 +111,26 @@ def test_it_stops_early_and_keeps_the_best(tmp_path):
     assert load_file(tmp_path / "model.safetensors")["weight"] == pytest.approx(-0.06, abs=1e-3)
 
 
+def test_it_trains_a_model_further(tmp_path):
+    class Started(Brightness):
+        def initialise(self, panels):
+            raise AssertionError("this would overwrite what was learned")
+
+    start = Model("earlier", Started(), {"steps": 7}, np.empty(0, np.uint64))
+    nn.init.constant_(start.network.weight, 0.5)
+    training = Training(steps=1, learning_rate=0.02, warmup=0)
+    data = Matrices("marks", marked(40), marked(8), CPU)
+    for _ in range(2):  # the second call resumes
+        train(Started, data, training, tmp_path, start=start)
+    weights, metadata = load_arrays(tmp_path / "model.safetensors", kind="matrix model", version=1)
+    assert weights["weight"] == pytest.approx(0.52, abs=1e-3)
+    assert metadata["training"]["start"] == {"steps": 7}
+    with pytest.raises(UserError, match="another run, whose start is"):
+        train(Started, data, training, tmp_path, start=replace(start, training={"steps": 8}))
+
+
 def test_divergence_is_reported_and_not_saved(tmp_path):
-    data = Data("marks", marked(40), marked(8), CPU)
+    data = Matrices("marks", marked(40), marked(8), CPU)
     with pytest.raises(UserError, match="diverged"):
         train(Brightness, data, Training(steps=5, learning_rate=1e30), tmp_path)
     assert set(contents(tmp_path)) == {"checkpoint.safetensors"}
@@ -122,7 +142,7 @@ def test_a_killed_run_resumes_exactly(tmp_path, optimizer):
     source, val = generated_source(Stream(), block=8), generated_source(Stream("val"), 2)
 
     def go(folder, source):
-        data, settings = Data("generated", source, val, CPU), CoPINetSettings("gumbel")
+        data, settings = Matrices("generated", source, val, CPU), CoPINetSettings("gumbel")
         return train(
             lambda: CoPINet(settings), data, training, tmp_path / folder, checkpoint_every=2
         )
@@ -190,7 +210,7 @@ def train_on_marks(out):
         read=lambda groups: (replace(b, answers=b.answers // 2 * 2) for b in source.read(groups)),
     )
     training = Training(steps=6, batch_size=4, learning_rate=0.1, validate_every=3)
-    train(Brightness, Data("marks", mixed, marked(8), CPU), training, out)
+    train(Brightness, Matrices("marks", mixed, marked(8), CPU), training, out)
 
 
 def test_two_ranks_learn_what_one_does(tmp_path):
