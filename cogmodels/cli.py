@@ -1,16 +1,30 @@
 """How every command ends when it cannot finish."""
 
+import os
 import sys
-from collections.abc import Callable
-from typing import NoReturn
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from typing import Any, NoReturn, TextIO
 
 from cogmodels.errors import UserError
 
 
 def run(main: Callable[[], None]) -> None:
-    """Call `main`, turning a user's mistake or Ctrl-C into one line on stderr and a status."""
+    """Call `main`, turning a user's mistake or Ctrl-C into one line on stderr and a status.
+
+    If the reader of its output leaves, as `head` does, `main` goes on and writes its files.
+    """
+    out, err = _Output(sys.stdout), _Output(sys.stderr)
+    with redirect_stdout(out), redirect_stderr(err):  # type: ignore[type-var]
+        _report_failure(main)
+
+
+def _report_failure(main: Callable[[], None]) -> None:
     try:
-        main()
+        try:
+            main()
+        finally:
+            sys.stdout.flush()  # at exit, a closed pipe would be reported
     except UserError as error:
         _stop(f"error: {error}", 2)
     except OSError as error:
@@ -24,3 +38,29 @@ def run(main: Callable[[], None]) -> None:
 def _stop(message: str, status: int) -> NoReturn:
     print(" ".join(message.splitlines()), file=sys.stderr)
     raise SystemExit(status)
+
+
+class _Output:
+    """A stream that discards what is written once its pipe is closed."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        with self._unless_closed():
+            self._stream.write(text)
+        return len(text)
+
+    def flush(self) -> None:
+        with self._unless_closed():
+            self._stream.flush()
+
+    @contextmanager
+    def _unless_closed(self) -> Iterator[None]:
+        try:
+            yield
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())

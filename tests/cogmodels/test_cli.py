@@ -1,4 +1,8 @@
 import errno
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -25,6 +29,32 @@ def test_a_failure_is_one_line_and_a_status(tmp_path, capsys, error, status, wor
     [line] = capsys.readouterr().err.splitlines()
     assert raised.value.code == status
     assert words in line
+
+
+CHATTY = """
+import pathlib, sys
+from cogmodels import cli
+
+def main():
+    print("x" * int(sys.argv[2]))
+    print("progress", file=sys.stderr)
+    pathlib.Path(sys.argv[1]).touch()
+
+cli.run(main)
+"""
+
+
+@pytest.mark.parametrize("length", [1, 100_000])  # within the buffer, and beyond it
+@pytest.mark.parametrize("stderr", [subprocess.PIPE, subprocess.STDOUT])
+def test_a_closed_pipe_loses_no_results(tmp_path, length, stderr):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-c", CHATTY, tmp_path / "result", str(length)]
+    done = subprocess.run(command, stdout=writer, stderr=stderr, cwd=Path(__file__).parents[2])
+    os.close(writer)
+    assert done.returncode == 0
+    assert done.stderr in (None, b"progress\n")
+    assert (tmp_path / "result").exists()
 
 
 def test_a_bug_keeps_its_traceback():
