@@ -12,7 +12,8 @@ import tyro
 from cogmodels import cli
 from cogmodels.runtime import hardware
 from copinet.networks.copinet import CoPINet
-from copinet.networks.devices import autocast, choose_device
+from copinet.networks.devices import choose_device
+from copinet.networks.frozen import freeze
 from copinet.networks.models import place
 from copinet.networks.reference import reference_scores
 from copinet.networks.settings import Device, Precision
@@ -75,7 +76,8 @@ def _tasks(device: torch.device, training: Training) -> dict[str, dict[str, Work
         adam.step()
 
     def infer(precision: Precision) -> Work:
-        return torch.no_grad()(autocast(device, precision)(lambda batch: fast.eval()(batch.panels)))
+        frozen = freeze(fast, precision)
+        return lambda batch: frozen(batch.panels)
 
     return {
         "training": {"eager float32": plain_step, "fast": lambda batch: step(next(numbers), batch)},

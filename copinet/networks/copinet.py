@@ -40,10 +40,10 @@ class Encoder(nn.Module):
         sums = []
         for convolution, lines in [(self.rows, ROWS), (self.columns, COLUMNS)]:
             first, second, third = (sum((maps[i] for i in rest), maps[a]) for a, *rest in lines)
-            encoded = convolution(torch.cat([first[None], second[None], third + options])).relu()
-            sums.append(encoded)
-        complete, completed = (sums[0] + sums[1]).split([2, len(options)])
-        return complete.sum(0), completed
+            summed = torch.cat([first[None], second[None], third + options])
+            sums.append(convolution(summed, relu=True))
+        first, second, completed = (sums[0] + sums[1]).split([1, 1, len(options)])
+        return (first + second).squeeze(0), completed
 
 
 class InferenceBranch(nn.Module):

@@ -14,7 +14,7 @@ from torch import Tensor, nn
 
 from copinet.networks.fused_stem_norm import Moments, fold_norm
 
-_SIZE = 7  # px; a row of a patch fits in one 64-bit word
+SIZE = 7  # px; a row of a patch fits in one 64-bit word
 _MIX = np.uint64(0x9E3779B97F4A7C15)  # 2^64 over the golden ratio, for Fibonacci hashing
 _OFF = -1  # no patch: an empty slot of the hash table, or a maximum that the ReLU cut off
 
@@ -26,8 +26,8 @@ def cpu_stem(
 ) -> Tensor:  # [panels, 20, 20, channels]
     weight = conv.weight.flatten(1)
     dtype = torch.get_autocast_dtype("cpu") if torch.is_autocast_enabled("cpu") else weight.dtype
-    words, counts, places = _distinct_patches(panels.contiguous().numpy())
-    pixels = words.view(np.uint8).reshape(-1, _SIZE, 8)[..., :_SIZE]
+    words, counts, places = distinct_patches(panels.contiguous().numpy())
+    pixels = words.view(np.uint8).reshape(-1, SIZE, 8)[..., :SIZE]
     patches = torch.from_numpy(pixels).to(weight.dtype).flatten(1)
     with torch.autocast("cpu", enabled=False):
         moments = _moments(patches, torch.from_numpy(counts)) if norm.training else None
@@ -68,15 +68,15 @@ class _Pool(torch.autograd.Function):
 
 
 @njit(cache=True)
-def _distinct_patches(panels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def distinct_patches(panels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Patches as words [distinct, 7], their counts, and which is where [panels, 40, 40]."""
     count, side, _ = panels.shape
     half = (side + 1) // 2
     places = np.empty((count, half, half), np.int32)
-    words, counts = np.empty((places.size, _SIZE), np.uint64), np.empty(places.size, np.int64)
+    words, counts = np.empty((places.size, SIZE), np.uint64), np.empty(places.size, np.int64)
     bits = int(np.log2(places.size)) + 2
     table = np.full(1 << bits, _OFF, np.int32)
-    rows = np.zeros((half, side + _SIZE), np.uint64)  # [column, padded row]
+    rows = np.zeros((half, side + SIZE), np.uint64)  # [column, padded row]
     distinct = 0
     for panel in range(count):
         for y in range(side):
@@ -87,20 +87,27 @@ def _distinct_patches(panels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.nd
                 if x >= 3 and x & 1:
                     rows[(x - 3) >> 1, y + 3] = word
         for x in range(half):
+            changed = SIZE - 1  # the last row so far that differs from the one two above it
             for y in range(half):
+                for row in range(2 * y + SIZE - 2, 2 * y + SIZE):
+                    changed = row if rows[x, row] != rows[x, row - 2] else changed
+                if changed < 2 * y:  # most patches are the same as the one above
+                    places[panel, y, x] = places[panel, y - 1, x]
+                    counts[places[panel, y, x]] += 1
+                    continue
                 code = np.uint64(0)
-                for row in range(_SIZE):
+                for row in range(SIZE):
                     code = (code ^ code >> np.uint64(32) ^ rows[x, 2 * y + row]) * _MIX
                 slot = np.int64(code >> np.uint64(64 - bits))
                 while table[slot] != _OFF:
                     difference = np.uint64(0)
-                    for row in range(_SIZE):
+                    for row in range(SIZE):
                         difference |= words[table[slot], row] ^ rows[x, 2 * y + row]
                     if not difference:
                         break
                     slot = (slot + 1) & (len(table) - 1)
                 if table[slot] == _OFF:
-                    for row in range(_SIZE):
+                    for row in range(SIZE):
                         words[distinct, row] = rows[x, 2 * y + row]
                     table[slot], counts[distinct] = distinct, 0
                     distinct += 1
@@ -114,18 +121,11 @@ def _pool(
     responses: np.ndarray, places: np.ndarray, pooled: np.ndarray, winners: np.ndarray
 ) -> None:
     count, height, width, channels = pooled.shape
-    last, zero = places.shape[1] - 1, responses.dtype.type(0)
+    zero = responses.dtype.type(0)
     for panel in range(count):
         for y in range(height):
-            # At an edge the window repeats a patch, which leaves its maximum as it is.
-            above, row, below = max(2 * y - 1, 0), 2 * y, min(2 * y + 1, last)
             for x in range(width):
-                left, middle, right = max(2 * x - 1, 0), 2 * x, min(2 * x + 1, last)
-                window = (
-                    *_three(places, panel, above, left, middle, right),
-                    *_three(places, panel, row, left, middle, right),
-                    *_three(places, panel, below, left, middle, right),
-                )
+                window = window_at(places, panel, y, x)
                 for channel in range(channels):
                     best, winner = zero, np.int32(_OFF)
                     for place in range(9):
@@ -133,6 +133,18 @@ def _pool(
                         winner = np.int32(window[place]) if value > best else winner
                         best = value if value > best else best
                     pooled[panel, y, x, channel], winners[panel, y, x, channel] = best, winner
+
+
+@njit(cache=True, inline="always")
+def window_at(places: np.ndarray, panel: int, y: int, x: int) -> tuple[Any, ...]:
+    """The nine patches of a pooled cell. At an edge one repeats, which leaves the maximum as is."""
+    last = places.shape[1] - 1
+    left, middle, right = max(2 * x - 1, 0), 2 * x, min(2 * x + 1, last)
+    return (
+        *_three(places, panel, max(2 * y - 1, 0), left, middle, right),
+        *_three(places, panel, 2 * y, left, middle, right),
+        *_three(places, panel, min(2 * y + 1, last), left, middle, right),
+    )
 
 
 @njit(cache=True, inline="always")

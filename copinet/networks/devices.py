@@ -20,9 +20,16 @@ def choose_device(name: Device) -> torch.device:
 
 
 def autocast(device: torch.device, precision: Precision) -> torch.autocast:
-    """A context for the forward pass. `auto` is bfloat16 unless that would be emulated."""
-    halved = precision == "bfloat16" or (precision == "auto" and _has_bfloat16(device))
+    """A context for the forward pass."""
+    halved = choose_precision(device, precision) == "bfloat16"
     return torch.autocast(device.type, torch.bfloat16, enabled=halved)
+
+
+def choose_precision(device: torch.device, precision: Precision) -> Precision:
+    """What `auto` stands for: bfloat16, unless that would be emulated."""
+    if precision != "auto":
+        return precision
+    return "bfloat16" if _has_bfloat16(device) else "float32"
 
 
 def _has_bfloat16(device: torch.device) -> bool:

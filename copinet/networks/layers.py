@@ -16,9 +16,16 @@ class Convolution(nn.Module):
         self.norm = nn.BatchNorm2d(outputs)
         nn.init.kaiming_normal_(self.conv.weight, mode="fan_out", nonlinearity="relu")
 
-    def forward(self, maps: Tensor) -> Tensor:  # [..., height, width, inputs -> outputs]
-        result = self.norm(self.conv(maps.flatten(0, -4).permute(0, 3, 1, 2)))
-        return result.permute(0, 2, 3, 1).unflatten(0, maps.shape[:-3])
+    def forward(
+        self,
+        maps: Tensor,  # [..., height, width, inputs]
+        *,
+        plus: Tensor | None = None,  # is added to the result
+        relu: bool = False,  # comes last
+    ) -> Tensor:  # [..., height, width, outputs]
+        result = as_maps(self.norm(self.conv(as_images(maps))), maps)
+        result = result if plus is None else result + plus
+        return result.relu() if relu else result
 
 
 class ResidualBlock(nn.Module):
@@ -32,8 +39,16 @@ class ResidualBlock(nn.Module):
 
     def forward(self, maps: Tensor) -> Tensor:  # [..., height, width, inputs -> outputs]
         skipped = self.shortcut(maps[..., ::2, ::2, :].contiguous())
-        return (self.second(self.first(maps).relu()) + skipped).relu()
+        return self.second(self.first(maps, relu=True), plus=skipped, relu=True)
 
 
 def mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
     return nn.Sequential(nn.Linear(inputs, hidden), nn.ReLU(), nn.Linear(hidden, outputs))
+
+
+def as_images(maps: Tensor) -> Tensor:  # a view, [count, channels, height, width]
+    return maps.flatten(0, -4).permute(0, 3, 1, 2)
+
+
+def as_maps(images: Tensor, like: Tensor) -> Tensor:  # a view, with the leading sizes of `like`
+    return images.permute(0, 2, 3, 1).unflatten(0, like.shape[:-3])

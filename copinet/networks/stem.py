@@ -1,9 +1,11 @@
 """The first layers, which see one panel at a time."""
 
+import torch
 from torch import Tensor, nn
 from torch.nn.functional import max_pool2d
 
 from copinet.networks.cpu_stem import cpu_stem
+from copinet.networks.cpu_stem_inference import inference_stem
 from copinet.networks.fused_stem import can_fuse, fused_stem
 
 
@@ -20,8 +22,11 @@ class Stem(nn.Module):
         nn.init.kaiming_normal_(self.conv.weight, mode="fan_out", nonlinearity="relu")
 
     def forward(self, panels: Tensor) -> Tensor:  # uint8 [..., 80, 80] -> [..., 20, 20, channels]
-        accelerated = fused_stem if can_fuse(self.conv.weight) else plain_stem
-        form = cpu_stem if panels.is_cpu else accelerated
+        if panels.is_cpu:
+            learns = self.norm.training or torch.is_grad_enabled()
+            form = cpu_stem if learns else inference_stem
+        else:
+            form = fused_stem if can_fuse(self.conv.weight) else plain_stem
         return form(panels.flatten(0, -3), self.conv, self.norm).unflatten(0, panels.shape[:-2])
 
 
