@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,16 +9,16 @@ import torch
 from tqdm import tqdm
 
 from cogmodels.errors import UserError
-from cogmodels.stats import wilson_interval
 from cogmodels.trials import trial_table
-from copinet.networks.devices import autocast
+from copinet.networks.frozen import freeze
 from copinet.networks.network import Network
 from copinet.networks.settings import Precision
 from copinet.problems.records import Batch
 from copinet.problems.settings import CONTEXT, Order
 from copinet.problems.sources import Source, batches, select
 
-_BATCH_SIZES = {"cpu": 8, "cuda": 256}  # on a CPU, larger batches fall out of the cache
+OTHER_CONTEXT = ", another problem's context"  # ends the name of that condition
+_READ = 256  # problems at a time
 
 
 @dataclass(frozen=True)
@@ -38,23 +37,23 @@ def score(
     source: Source,
     *,
     other_context: bool = False,
-    precision: Precision = "float32",
+    precision: Precision = "auto",
     progress: bool = False,
 ) -> Scores:
-    """Score every option of a finite source, leaving the network in evaluation mode.
+    """Score every option of a finite source, with the network's weights as they are now.
 
     With `other_context`, each problem keeps its options but gets the context of the next problem
     of its configuration. What accuracy is left then does not come from the rules.
     """
     if source.count is None:
         raise ValueError("an endless source cannot be scored")
-    device = next(network.eval().parameters()).device
-    order = Order(_BATCH_SIZES[device.type], shuffle=False)
+    frozen, order = freeze(network, precision), Order(_READ, shuffle=False)
     columns, items = [], []
-    bar = tqdm(total=source.count, unit=" problems", leave=False, disable=not progress or None)
-    with bar, torch.no_grad(), autocast(device, precision):
+    with tqdm(
+        total=source.count, unit=" problems", leave=False, disable=not progress or None
+    ) as bar:
         for batch in (_with_other_contexts if other_context else batches)(source, order):
-            parts = network(batch.panels.to(device)), batch.answers, batch.configurations
+            parts = frozen(batch.panels), batch.answers, batch.configurations
             columns.append([each.cpu().numpy().copy() for each in (*parts, batch.rules)])
             items += batch.items
             bar.update(len(batch.items))
@@ -69,17 +68,6 @@ def trials(scores: Scores, *, agent: str, condition: str) -> pd.DataFrame:
         scores.options, scores.answers, agent=agent, condition=condition, items=scores.items
     )
     return table.assign(configuration=scores.configurations)
-
-
-def accuracy(correct: np.ndarray | pd.Series) -> dict[str, Any]:
-    """The share of right answers, with its n and Wilson's 95% interval."""
-    right, n = int(correct.sum()), len(correct)
-    return {"accuracy": right / n, "n": n, "interval": wilson_interval(right, n)}
-
-
-def in_words(figure: dict[str, Any]) -> str:
-    low, high = figure["interval"]
-    return f"{figure['accuracy']:.1%} (95% interval {low:.1%} to {high:.1%}, n = {figure['n']:,})"
 
 
 def _with_other_contexts(source: Source, order: Order) -> Iterator[Batch]:

@@ -1,6 +1,7 @@
 """python -m analyses.raven_humans"""
 
 import time
+from dataclasses import replace
 
 import tyro
 
@@ -13,7 +14,7 @@ def main() -> None:
     started = time.perf_counter()
 
     # Imported after parsing, so that --help does not wait for them.
-    from analyses.raven_humans import experiment, figures, report, results
+    from analyses.raven_humans import experiment, figures, kept, report, results
     from cogmodels.runtime import write_summary
     from cogmodels.storage import prepare_folder
     from cogmodels.trials import write_trials
@@ -27,7 +28,7 @@ def main() -> None:
     write_summary(
         options.out / "summary.json",
         figures=results.summary_figures(done, result),
-        settings=options,
+        settings=replace(options, precision=done.precision),
         seed=options.seed,
         data_fingerprint=done.main.source.fingerprint,
         seconds=time.perf_counter() - started,
@@ -35,6 +36,7 @@ def main() -> None:
     print(report.text(done, result), flush=True)
     figures.save_comparison(options.out / "raven_humans.png", done, result)
     figures.save_rules(options.out / "rules.png", done, result)
+    kept.discard(options.out)
     print(f"\nThe tables, raven_humans.png, rules.png and summary.json are in {options.out}")
 
 

@@ -9,21 +9,22 @@ import pandas as pd
 import torch
 from tqdm import tqdm
 
+from analyses.raven_humans.kept import kept_scores
 from analyses.raven_humans.options import Options
 from cogmodels.errors import UserError
-from copinet.evaluate import Scores, score, trials
-from copinet.networks.devices import choose_device
+from copinet.evaluate import OTHER_CONTEXT, Scores, trials
+from copinet.networks.devices import choose_device, choose_precision
 from copinet.networks.models import load_model
+from copinet.networks.settings import Precision
 from copinet.problems.annotations import read_annotation
 from copinet.problems.generator import generate
 from copinet.problems.layouts import CONFIGURATION_NAMES
-from copinet.problems.settings import Stream
+from copinet.problems.settings import MAX_COUNT, Stream
 from copinet.problems.solver import options_only_scores
 from copinet.problems.sources import Source, generated_source, open_source
 
 HEURISTIC = "options-only heuristic"
-OTHER_CONTEXT = ", another problem's context"
-FEWEST, MOST = 2 * len(CONFIGURATION_NAMES), 1_000_000  # generated problems
+FEWEST = 2 * len(CONFIGURATION_NAMES)  # generated problems
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Experiment:
     trials: pd.DataFrame
     rules: np.ndarray  # [main problems, 8, 9] RAVEN's meta_matrix
     training: dict[str, dict[str, Any]]  # of each model, by name
+    precision: Precision
 
 
 def _generated(stream: Stream, count: int, device: torch.device) -> ProblemSet:
@@ -47,8 +49,8 @@ def _generated(stream: Stream, count: int, device: torch.device) -> ProblemSet:
 
 
 def _problem_sets(options: Options, device: torch.device) -> tuple[ProblemSet, ProblemSet]:
-    if not FEWEST <= options.count <= MOST:
-        raise UserError(f"--count is {options.count}. Give from {FEWEST} to {MOST:,}.")
+    if not FEWEST <= options.count <= MAX_COUNT:
+        raise UserError(f"--count is {options.count}. Give from {FEWEST} to {MAX_COUNT:,}.")
     unbiased = _generated(Stream("test", options.seed, "i-raven"), options.count, device)
     if options.data is None:
         return _generated(Stream("test", options.seed, "raven"), options.count, device), unbiased
@@ -78,13 +80,16 @@ def run(options: Options) -> Experiment:
     if not options.models:
         raise UserError("--models names no model. Give at least one.")
     device = choose_device(options.device)
+    precision = choose_precision(device, options.precision)
     models = [load_model(name, device) for name in dict.fromkeys(options.models)]
     main, unbiased = _problem_sets(options, device)
     tables, rules = [], []
     for problems in (main, unbiased):
         for model in models:
             for swapped in (True, False):  # too few problems to swap should stop us early
-                scores = score(model.network, problems.source, other_context=swapped, progress=True)
+                scores = kept_scores(
+                    model.network, problems.source, swapped, precision, options.out
+                )
                 condition = problems.label + OTHER_CONTEXT * swapped
                 tables.append(trials(scores, agent=model.name, condition=condition))
         rules.append(scores.rules)
@@ -92,4 +97,5 @@ def run(options: Options) -> Experiment:
             table = trials(counted, agent=HEURISTIC, condition=problems.label)
             tables.append(table.assign(p_answer=np.nan))  # its scores only rank the options
     training = {model.name: model.training for model in models}
-    return Experiment(main, unbiased, pd.concat(tables, ignore_index=True), rules[0], training)
+    table = pd.concat(tables, ignore_index=True)
+    return Experiment(main, unbiased, table, rules[0], training, precision)

@@ -8,9 +8,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from analyses.published import RAVEN_CONFIGURATIONS, RAVEN_COPINET, RAVEN_PEOPLE, RAVEN_TRIALS
-from analyses.raven_humans.experiment import HEURISTIC, OTHER_CONTEXT, Experiment
+from analyses.raven_humans.experiment import HEURISTIC, Experiment
 from analyses.raven_humans.results import ALL, Result, has_other_options
 from cogmodels import style
+from copinet.evaluate import OTHER_CONTEXT
 from copinet.problems.rules import ATTRIBUTES, RULES
 
 CHANCE = 12.5

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 import tyro
 
-from copinet.networks.settings import SHIPPED, Device
+from copinet.networks.settings import SHIPPED, Device, Precision
 from copinet.problems.settings import Split
 
 
@@ -28,3 +28,5 @@ class Options:
     seed: int = 0
     # auto takes a GPU if there is one.
     device: Device = "auto"
+    # auto is bfloat16 where the hardware has it: twice as fast, but rounding can turn a near tie.
+    precision: Precision = "auto"

@@ -3,9 +3,10 @@
 import pandas as pd
 
 from analyses.published import RAVEN_ACCURACIES, RAVEN_CONFIGURATIONS, RAVEN_TRIALS, ZHANG_2019
-from analyses.raven_humans.experiment import HEURISTIC, OTHER_CONTEXT, Experiment
+from analyses.raven_humans.experiment import HEURISTIC, Experiment
 from analyses.raven_humans.results import ALL, Correlation, Result, has_other_options
 from analyses.text import table
+from copinet.evaluate import OTHER_CONTEXT
 
 
 def _cell(rows: pd.DataFrame, key: object) -> str:
@@ -34,6 +35,8 @@ def _comparison(done: Experiment, result: Result) -> list[str]:
     ]
     if has_other_options(done, result):
         lines.append("NOT COMPARABLE with the above, whose options are not of RAVEN's kind.")
+    elif result.of(HEURISTIC, done.main.label).empty:
+        lines.append("Without xml files, it is not checked that your options are of that kind.")
     return [*lines, "", *table([("", ALL, *RAVEN_CONFIGURATIONS), *published])]
 
 

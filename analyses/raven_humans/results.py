@@ -1,6 +1,6 @@
 """From the trial table to accuracies and correlations, each with its n and interval."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields
 from typing import Any
 
 import numpy as np
@@ -9,12 +9,12 @@ from scipy.stats import pearsonr
 
 from analyses.published import RAVEN_ACCURACIES, RAVEN_COPINET, RAVEN_PEOPLE
 from analyses.raven_humans.experiment import HEURISTIC, Experiment
-from cogmodels.stats import wilson_interval
+from cogmodels.stats import Rate, rate
 from copinet.problems.layouts import CONFIGURATION_NAMES
 from copinet.problems.rules import ATTRIBUTES, RULES
 
 ALL = "All"
-FIGURES = ("n", "percent", "low", "high")
+FIGURES = tuple(field.name for field in fields(Rate))
 FEWEST_POINTS = 4  # for a correlation to have an interval
 # The heuristic gets about 97% on RAVEN's options, and under 30% on those of its successors.
 LEAST_BIAS = 60.0
@@ -29,26 +29,18 @@ class Correlation:
 
 @dataclass(frozen=True)
 class Result:
-    accuracy: pd.DataFrame  # agent, condition, configuration; n, percent, low, high
+    accuracy: pd.DataFrame  # agent, condition, configuration; the fields of a Rate
     rules: pd.DataFrame  # agent, condition, attribute, rule; the same figures
     correlations: dict[str, Correlation | None]  # with people's accuracy by configuration
 
     def of(self, agent: str, condition: str) -> pd.DataFrame:
         """Indexed by configuration; empty if that was not run."""
-        rows = self.accuracy
-        return rows[(rows.agent == agent) & (rows.condition == condition)].set_index(
-            "configuration"
-        )
+        return _rows_of(self.accuracy, agent, condition)
 
 
-def _rate(correct: pd.Series) -> dict[str, float]:
-    low, high = wilson_interval(int(correct.sum()), len(correct))
-    return {
-        "n": len(correct),
-        "percent": 100 * correct.mean(),
-        "low": 100 * low,
-        "high": 100 * high,
-    }
+def _rows_of(accuracy: pd.DataFrame, agent: str, condition: str) -> pd.DataFrame:
+    rows = accuracy[(accuracy.agent == agent) & (accuracy.condition == condition)]
+    return rows.set_index("configuration")
 
 
 def by_configuration(trials: pd.DataFrame) -> pd.DataFrame:
@@ -58,7 +50,7 @@ def by_configuration(trials: pd.DataFrame) -> pd.DataFrame:
             correct = group.correct[(group.configuration == name) | (name == ALL)]
             if len(correct):
                 labels = {"agent": agent, "condition": condition, "configuration": name}
-                rows.append(labels | _rate(correct))
+                rows.append(labels | asdict(rate(correct)))
     return pd.DataFrame(rows)
 
 
@@ -71,7 +63,7 @@ def by_rule(trials: pd.DataFrame, rules: np.ndarray) -> pd.DataFrame:
         for attribute, rule in np.argwhere(present.any(0)):
             labels = {"agent": agent, "condition": condition}
             labels |= {"attribute": ATTRIBUTES[attribute], "rule": RULES[rule]}
-            rows.append(labels | _rate(group.correct[present[:, attribute, rule]]))
+            rows.append(labels | asdict(rate(group.correct[present[:, attribute, rule]])))
     return pd.DataFrame(rows, columns=["agent", "condition", "attribute", "rule", *FIGURES])
 
 
@@ -90,11 +82,13 @@ def summarise(done: Experiment) -> Result:
     main = done.trials[
         (done.trials.condition == done.main.label) & (done.trials.agent != HEURISTIC)
     ]
-    result = Result(by_configuration(done.trials), by_rule(main, done.rules), {})
-    profiles = {name: result.of(name, done.main.label).percent.to_dict() for name in done.training}
+    accuracy = by_configuration(done.trials)
+    profiles = {
+        name: _rows_of(accuracy, name, done.main.label).percent.to_dict() for name in done.training
+    }
     profiles["CoPINet (published)"] = RAVEN_COPINET.by_configuration
-    result.correlations.update({n: correlation_with_people(p) for n, p in profiles.items()})
-    return result
+    correlations = {name: correlation_with_people(each) for name, each in profiles.items()}
+    return Result(accuracy, by_rule(main, done.rules), correlations)
 
 
 def has_other_options(done: Experiment, result: Result) -> bool:

@@ -1,7 +1,7 @@
 """python -m copinet evaluate"""
 
 import time
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -34,20 +34,22 @@ class Evaluate:
     other_context: bool = False
     # auto takes a GPU if there is one.
     device: Device = "auto"
-    # bfloat16 is faster where the hardware has it, but its rounding can turn a close call.
-    precision: Precision = "float32"
+    # auto is bfloat16 where the hardware has it: twice as fast, but rounding can turn a near tie.
+    precision: Precision = "auto"
 
 
 def run(options: Evaluate) -> None:
     from cogmodels.runtime import write_summary
+    from cogmodels.stats import rate
     from cogmodels.storage import prepare_folder
     from cogmodels.trials import write_trials
-    from copinet.evaluate import accuracy, in_words, score, trials
-    from copinet.networks.devices import choose_device
+    from copinet.evaluate import OTHER_CONTEXT, score, trials
+    from copinet.networks.devices import choose_device, choose_precision
     from copinet.networks.models import load_model
     from copinet.problems.sources import generated_source, open_source
 
     began, device = time.perf_counter(), choose_device(options.device)
+    options = replace(options, precision=choose_precision(device, options.precision))
     model = load_model(options.model, device)
     if options.data:
         source = open_source(options.data, options.split, device, resident_bytes=0)
@@ -58,7 +60,7 @@ def run(options: Evaluate) -> None:
         stream = Stream(options.split, options.seed, options.distractors)
         source, condition = generated_source(stream, options.count, device), stream.label
     if options.other_context:
-        condition += ", another problem's context"
+        condition += OTHER_CONTEXT
     prepare_folder(options.out)
     scores = score(
         model.network,
@@ -68,19 +70,19 @@ def run(options: Evaluate) -> None:
         progress=True,
     )
     table = trials(scores, agent=model.name, condition=condition)
-    overall = accuracy(table.correct)
+    overall = rate(table.correct)
     groups = table.groupby("configuration", sort=False).correct
-    parts = {name: accuracy(correct) for name, correct in groups}
+    parts = {name: rate(correct) for name, correct in groups}
     write_trials(options.out / "trials.csv", table)
     write_summary(
         options.out / "summary.json",
-        figures=overall | {"configurations": parts, "training": model.training},
+        figures=asdict(overall) | {"configurations": parts, "training": model.training},
         settings=options,
         seed=options.seed,
         data_fingerprint=source.fingerprint,
         seconds=time.perf_counter() - began,
     )
-    print(f"{model.name} on {condition} ({options.split}): {in_words(overall)}")
+    print(f"{model.name} on {condition} ({options.split}): {overall}")
     for name, figure in parts.items():
-        print(f"  {name:<8} {in_words(figure)}")
+        print(f"  {name:<8} {figure}")
     print(f"Trials and summary are in {options.out}.")

@@ -1,12 +1,12 @@
 """python -m copinet solve"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated
 
 import tyro
 
-from copinet.networks.settings import Device
+from copinet.networks.settings import Device, Precision
 from copinet.problems.settings import Distractors, Stream
 
 
@@ -26,6 +26,8 @@ class Solve:
     seed: int = 0
     # auto takes a GPU if there is one.
     device: Device = "auto"
+    # auto is bfloat16 where the hardware has it: twice as fast, but rounding can turn a near tie.
+    precision: Precision = "auto"
 
 
 def run(options: Solve) -> None:
@@ -39,7 +41,7 @@ def run(options: Solve) -> None:
     from cogmodels.style import shorten
     from cogmodels.trials import write_trials
     from copinet.evaluate import score, trials
-    from copinet.networks.devices import choose_device
+    from copinet.networks.devices import choose_device, choose_precision
     from copinet.networks.models import load_model
     from copinet.problems.files import read_problem
     from copinet.problems.generator import generate
@@ -49,7 +51,9 @@ def run(options: Solve) -> None:
     from copinet.problems.sources import file_source, generated_source, select
     from copinet.solution import save_solution
 
-    began, model = time.perf_counter(), load_model(options.model, choose_device(options.device))
+    began, device = time.perf_counter(), choose_device(options.device)
+    options = replace(options, precision=choose_precision(device, options.precision))
+    model = load_model(options.model, device)
     if options.problem:
         panels, condition = read_problem(options.problem).panels, options.problem.name
         source = file_source(options.problem)
@@ -58,7 +62,7 @@ def run(options: Solve) -> None:
         number = np.array([options.seed % len(CONFIGURATIONS)])
         panels = render(generate(stream, torch.from_numpy(number)), PUBLISHED_SIDE)[0].numpy()
         source, condition = select(generated_source(stream), number), stream.label
-    scores = score(model.network, source)
+    scores = score(model.network, source, precision=options.precision)
     probabilities, answer = softmax(scores.options[0]), int(scores.answers[0])
     title = f"{shorten(model.name, 45)}\n{scores.configurations[0]}: {shorten(condition, 50)}"
     save_solution(options.out / "solution.png", panels, answer, probabilities, title)
@@ -72,6 +76,6 @@ def run(options: Solve) -> None:
         seconds=time.perf_counter() - began,
     )
     print(
-        f"{model.name} chooses option {probabilities.argmax()} ({probabilities.max():.1%}); "
-        f"the answer is {answer}. See {options.out / 'solution.png'}."
+        f"{model.name} on {condition}: it chooses option {probabilities.argmax()} "
+        f"({probabilities.max():.1%}); the answer is {answer}. See {options.out / 'solution.png'}."
     )

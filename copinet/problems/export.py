@@ -14,10 +14,9 @@ from copinet.problems.generator import VERSION, generate
 from copinet.problems.layouts import CONFIGURATIONS
 from copinet.problems.records import Problems, meta_matrix
 from copinet.problems.render import render
-from copinet.problems.settings import FOLDS, PUBLISHED_SIDE, SPLITS, Distractors, Stream
+from copinet.problems.settings import FOLDS, MAX_COUNT, PUBLISHED_SIDE, SPLITS, Distractors, Stream
 
 NOTICE_FILE = "GENERATED.txt"
-MAX_COUNT = 10**6  # a configuration
 
 # The nodes that `meta_structure` marks, in its order.
 NODES = (

@@ -70,8 +70,8 @@ def parse_name(path: str) -> Name:
             regime = found.groupdict().get("regime")
             return Name(family, found["split"], int(found["number"]), regime)
     raise UserError(
-        f"{path}: not named like RAVEN_0_train.npz or PGM_neutral_train_0.npz, so its split is "
-        "unknown. Rename it or move it out of the folder."
+        f"{path}: not named like RAVEN_0_train.npz or PGM_neutral_train_0.npz, so its kind and "
+        "split are unknown. Rename it if it is a problem's npz file, or else leave it out."
     )
 
 
@@ -80,11 +80,15 @@ def list_items(folder: Path) -> list[str]:
     if not folder.is_dir():
         cause = "not a folder" if folder.exists() else "no such folder"
         raise UserError(f"{folder}: {cause}. Give a folder of npz files; unpack an archive first.")
-    items, families = [], set()
+    items, families, visited = [], set(), dict[str, str]()
     for parent, children, names in os.walk(folder, onerror=_raise, followlinks=True):
+        if (first := visited.setdefault(os.path.realpath(parent), parent)) != parent:
+            raise UserError(
+                f"{parent}: is {first} again, so it would count twice. Remove the link."
+            )
         children[:] = sorted(child for child in children if not child.startswith("."))
         # Hidden files are what archivers and interrupted writes leave behind.
-        names = [name for name in names if name.endswith(".npz") and not name.startswith(".")]
+        names = [name for name in names if name.lower().endswith(".npz") and name[0] != "."]
         keys = []
         for name in names:
             parsed = parse_name(f"{parent}/{name}")
@@ -93,7 +97,7 @@ def list_items(folder: Path) -> list[str]:
         prefix = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
         items += [prefix + name for _, name in sorted(keys)]
     if not items:
-        raise UserError(f"{folder}: holds no npz files. Give a RAVEN or PGM folder, or a store.")
+        raise UserError(f"{folder}: holds no npz files. Give a RAVEN or PGM folder.")
     if len(families) > 1:
         mixed = " and ".join(sorted(families))
         raise UserError(f"{folder}: mixes {mixed} problems. Give a folder of one kind.")

@@ -15,6 +15,7 @@ FOLDS: tuple[Split, ...] = (*[SPLITS[0]] * 6, *[SPLITS[1]] * 2, *[SPLITS[2]] * 2
 CONTEXT, OPTIONS = 8, 8  # panels
 PANELS = CONTEXT + OPTIONS
 PUBLISHED_SIDE, SIDE = 160, 80  # px: in the files, and as networks see them
+MAX_COUNT = 10**6  # generated problems that a --count may ask for
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from copinet.problems import files, generator, store
 from copinet.problems.layouts import CONFIGURATION_NAMES, CONFIGURATIONS
 from copinet.problems.records import Batch, meta_matrix
 from copinet.problems.render import render
-from copinet.problems.settings import Order, Split, Stream
+from copinet.problems.settings import MAX_COUNT, Order, Split, Stream
 
 HOST_BYTES = 2**29  # a split of a store up to this size is kept in main memory
 _LOAD = 512  # problems read at a time while filling the device
@@ -109,8 +109,8 @@ def generated_source(
 
     Symbols are drawn `block` problems ahead, which affects only speed and memory.
     """
-    if count is not None and count < 1:
-        raise UserError(f"The number of problems must be at least 1, not {count}.")
+    if count is not None and not 1 <= count <= MAX_COUNT:
+        raise UserError(f"The number of problems must be from 1 to {MAX_COUNT:,}, not {count}.")
 
     def read(groups: Iterable[np.ndarray]) -> Iterator[Batch]:
         groups = iter(groups)

@@ -40,6 +40,8 @@ class Store:
 
 def pack(folder: Path, out: Path, *, workers: int | None = None) -> int:
     """Pack and count the problems below `folder`, going on from where an earlier call stopped."""
+    if is_store(folder):
+        raise UserError(f"{folder}: is a store already. Use it as it is, or give the npz files.")
     items = list_items(folder)
     _claim(out, len(items))
     starts = range(0, len(items), _CHUNK)

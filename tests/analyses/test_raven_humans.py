@@ -7,10 +7,11 @@ import pandas as pd
 import pytest
 
 from analyses.published import RAVEN_CONFIGURATIONS, RAVEN_PEOPLE
-from analyses.raven_humans import results
+from analyses.raven_humans import kept, results
 from analyses.raven_humans.__main__ import main
-from analyses.raven_humans.experiment import HEURISTIC, OTHER_CONTEXT
+from analyses.raven_humans.experiment import HEURISTIC
 from cogmodels import cli
+from copinet.evaluate import OTHER_CONTEXT, score
 from copinet.problems.export import export
 from copinet.problems.layouts import CONFIGURATION_NAMES
 from copinet.problems.settings import Stream
@@ -60,7 +61,32 @@ def test_a_users_folder_with_and_without_its_xml(analyse, tmp_path, capsys):
         file.unlink()
     sizes = analyse(*arguments).size()
     assert sizes["copinet-raven", "the problems in mine (test)"] == 14
-    assert "not run (it needs the xml files)" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "not run (it needs the xml files)" in printed and "not checked" in printed
+
+
+def test_an_interrupted_analysis_keeps_its_finished_passes(analyse, tmp_path, monkeypatch):
+    arguments, trials = ("--count", 14, "--models", "copinet-fair"), tmp_path / "out/trials.csv"
+    analyse(*arguments)
+    whole = trials.read_bytes()
+
+    def allow(passes, *others):
+        def limited(*given, **named):
+            if not left:
+                raise KeyboardInterrupt
+            left.pop()
+            return score(*given, **named)
+
+        left = [None] * passes
+        monkeypatch.setattr(kept, "score", limited)
+        analyse(*arguments, *others)
+
+    for passes, others in (3, ()), (1, ("--seed", 1)), (1, ("--models", "copinet-raven")):
+        with pytest.raises(SystemExit, match="130"):  # of four passes, none is another's
+            allow(passes, *others)
+    allow(1)
+    assert trials.read_bytes() == whole
+    assert not (tmp_path / "out" / kept.FOLDER).exists()
 
 
 def test_a_problem_counts_under_each_of_its_rules():

@@ -15,12 +15,13 @@ def test_help_does_not_load_torch():
     assert "torch" not in {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
 
 
-def test_generate_then_pack(run, tmp_path, capsys):
+def test_generate_then_pack(run, refusal, tmp_path, capsys):
     run("generate", "--out", tmp_path / "data", "--count", 2, "--distractors", "raven")
     run("pack", "--data", tmp_path / "data", "--out", tmp_path / "store")
     assert "Packed 14 problems" in capsys.readouterr().out
     assert open_source(tmp_path / "store", "train").count == 14
     assert Image.open(tmp_path / "data" / "sheet.png").convert("L").getextrema() == (0, 255)
+    assert "a store already" in refusal("pack", "--data", tmp_path / "store", "--out", tmp_path)
 
 
 @pytest.mark.parametrize(

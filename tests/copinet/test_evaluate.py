@@ -14,10 +14,11 @@ from copinet.problems.settings import Order, Stream
 from copinet.problems.sources import batches, generated_source, select
 
 
-def test_an_answer_depends_on_its_trial_alone(model_file):
+@pytest.mark.parametrize("precision", ["float32", "auto"])
+def test_an_answer_depends_on_its_trial_alone(model_file, precision):
     network, source = models.load_model(model_file).network, generated_source(Stream("test"), 18)
-    together, numbers = score(network.train(), source), np.array([17, 3])
-    apart = score(network, select(source, numbers))
+    together, numbers = score(network.train(), source, precision=precision), np.array([17, 3])
+    apart = score(network, select(source, numbers), precision=precision)
     np.testing.assert_allclose(apart.options, together.options[numbers], atol=1e-4)
     assert apart.items == [together.items[each] for each in numbers]
 
@@ -26,7 +27,7 @@ def test_another_context_comes_from_the_same_configuration(model_file):
     network, source = models.load_model(model_file).network, generated_source(Stream("test"), 14)
     batch = next(batches(source, Order(14, shuffle=False)))
     swapped = torch.cat([batch.panels[:, :8].roll(7, 0), batch.panels[:, 8:]], 1)
-    scores = score(network, source, other_context=True)
+    scores = score(network, source, other_context=True, precision="float32")
     np.testing.assert_allclose(scores.options, network(swapped).detach(), atol=1e-4)
     assert scores.answers.tolist() == batch.answers.tolist()
 
@@ -48,7 +49,7 @@ def test_evaluate_and_solve_agree_with_the_files(run, model_file, problem_folder
         np.load(problem_folder / each)["target"] for each in table["item"]
     ]
     figures = json.loads((tmp_path / "summary.json").read_text())["figures"]
-    assert (figures["n"], figures["accuracy"]) == (70, (table.choice == table.answer).mean())
+    assert (figures["n"], figures["count"]) == (70, (table.choice == table.answer).sum())
     run(
         "solve",
         problem_folder / table["item"][33],
@@ -63,7 +64,7 @@ def test_evaluate_and_solve_agree_with_the_files(run, model_file, problem_folder
     assert Image.open(tmp_path / "one/solution.png").convert("L").getextrema() == (0, 255)
 
 
-def test_a_shipped_name_on_generated_problems(run, model_file, tmp_path, monkeypatch):
+def test_a_shipped_name_on_generated_problems(run, model_file, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(models, "WEIGHTS", tmp_path)
     shutil.copy(model_file, tmp_path / "copinet-fair.safetensors")
     for command in ["evaluate", "--count", 3], ["solve"]:
@@ -71,6 +72,9 @@ def test_a_shipped_name_on_generated_problems(run, model_file, tmp_path, monkeyp
         first = pd.read_csv(tmp_path / "trials.csv").iloc[0]
         assert first.agent == "copinet-fair"
         assert first.condition.startswith("generated")
+        assert "generated problems" in capsys.readouterr().out
+        settings = json.loads((tmp_path / "summary.json").read_text())["settings"]
+        assert settings["precision"] in ("bfloat16", "float32")
 
 
 @pytest.mark.parametrize(
@@ -79,7 +83,8 @@ def test_a_shipped_name_on_generated_problems(run, model_file, tmp_path, monkeyp
         (["--model", "copinet-best"], "copinet-best: no such model"),
         (["--model", __file__], "not a matrix model"),
         (["--split", "all"], "needs --data"),
-        (["--count", 0], "at least 1"),
+        (["--count", 0], "from 1 to"),
+        (["--count", 10**14], "from 1 to"),
         (["--count", 8, "--other-context"], "only one 2x2Grid problem"),
         (["--device", "cuda"], "no GPU"),
     ],

@@ -119,6 +119,17 @@ def test_unusable_folders_are_refused(sample):
             open_source(folder, "all")
 
 
+def test_no_problem_is_passed_over_or_counted_twice(sample):
+    folder = sample.parent
+    (folder / "again").symlink_to(folder)
+    with pytest.raises(UserError, match="count twice"):
+        open_source(folder, "all")
+    (folder / "again").unlink()
+    shutil.copy(sample, folder / "GENERATED_1_train.NPZ")
+    with pytest.raises(UserError, match="NPZ: not named"):
+        open_source(folder, "all")
+
+
 def test_written_files_hold_the_streams_problems(problem_folder):
     path = problem_folder / "in_distribute_four_out_center_single" / "GENERATED_9_test.npz"
     read = read_annotation(path.with_suffix(".xml"), files.read_problem(path).answer)
