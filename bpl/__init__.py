@@ -10,16 +10,24 @@ from bpl.settings import ParseSettings, RefitSettings, Settings
 
 if TYPE_CHECKING:
     from bpl.api import Classification, classify, classify_runs, parse, parse_images
-    from bpl.generate import Samples, render, sample
+    from bpl.generate.concepts import concepts
+    from bpl.generate.drawing import Samples, render
+    from bpl.generate.exemplars import exemplars
+    from bpl.generate.prior import sample
     from bpl.inference.posterior import Posterior
     from bpl.learning.learn import learn_library
+    from bpl.lesions import lesion
     from bpl.library import Library, load_library
 
 _HOMES = {
     "api": ("Classification", "classify", "classify_runs", "parse", "parse_images"),
-    "generate": ("Samples", "render", "sample"),
+    "generate.concepts": ("concepts",),
+    "generate.drawing": ("Samples", "render"),
+    "generate.exemplars": ("exemplars",),
+    "generate.prior": ("sample",),
     "inference.posterior": ("Posterior",),
     "learning.learn": ("learn_library",),
+    "lesions": ("lesion",),
     "library": ("Library", "load_library"),
 }
 
@@ -33,7 +41,10 @@ __all__ = [
     "Settings",
     "classify",
     "classify_runs",
+    "concepts",
+    "exemplars",
     "learn_library",
+    "lesion",
     "load_library",
     "parse",
     "parse_images",

@@ -1,14 +1,16 @@
-"""python -m bpl learn | parse | classify | sample"""
+"""python -m bpl learn | parse | classify | sample | exemplars | concepts"""
+
+from typing import get_args
 
 import tyro
 
-from bpl.cli.options import Classify, Learn, Parse, Sample
+from bpl.cli.options import Command
 from cogmodels import cli
 
 
 def main() -> None:
     options = tyro.extras.subcommand_cli_from_dict(
-        {"learn": Learn, "parse": Parse, "classify": Classify, "sample": Sample},
+        {command.__name__.lower(): command for command in get_args(Command)},
         prog="python -m bpl",
         description="Bayesian Program Learning for handwritten characters.",
     )

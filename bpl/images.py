@@ -11,7 +11,7 @@ from cogmodels.errors import UserError
 from omniglot import read_image
 
 ImageLike = str | os.PathLike | np.ndarray
-Images = Sequence[ImageLike] | Mapping[str, Any] | np.ndarray
+Images = ImageLike | Sequence[ImageLike] | Mapping[str, Any]
 NamedImage = tuple[str, np.ndarray]  # the name is for messages
 
 
@@ -34,7 +34,7 @@ def named_images(images: Images, role: str = "image") -> list[NamedImage]:
     """Read a list of images, one image, or a dict from names to images."""
     if isinstance(images, str | os.PathLike) or getattr(images, "ndim", 3) == 2:
         images = [cast(ImageLike, images)]
-    pairs = images.items() if isinstance(images, Mapping) else enumerate(images)
+    pairs = images.items() if isinstance(images, Mapping) else enumerate(cast(Sequence, images))
     named = []
     for key, value in pairs:
         name = key if isinstance(key, str) else f"{role} {key}"

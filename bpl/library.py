@@ -9,10 +9,12 @@ import torch
 from torch import Tensor
 
 from bpl.program import MOST_STROKES, MOST_SUB_STROKES
+from bpl.settings import Lesion
 from cogmodels.errors import UserError
 from cogmodels.storage import fingerprint, load_arrays, save_arrays
 
 SHIPPED = Path(__file__).parent / "data" / "library.safetensors"
+FIVE_ALPHABETS = ("small1", "small2")  # further shipped libraries, named after their data
 FORMAT: dict[str, Any] = {"kind": "bpl-library", "version": 1}
 NEGLIGIBLE = 2.0**-20  # a standard deviation that switches its variable off
 TABULATED = 10  # counts up to this are learned one by one
@@ -47,14 +49,21 @@ class Library:
     origin: dict[str, Any]  # what it was learned from, and how
 
     def __repr__(self) -> str:
-        return f"Library({len(self.primitive_probs)} primitives, {self.origin.get('source')})"
+        lesion = f", {self.lesion} lesion" * (self.lesion != "none")
+        return (
+            f"Library({len(self.primitive_probs)} primitives, {self.origin.get('source')}{lesion})"
+        )
 
     def tensors(self) -> dict[str, Tensor]:
         return {f.name: getattr(self, f.name) for f in fields(self) if f.name != "origin"}
 
     @cached_property
     def fingerprint(self) -> str:
-        return fingerprint({name: value.numpy() for name, value in self.tensors().items()})
+        return fingerprint({n: value.numpy() for n, value in self.tensors().items()}, self.lesion)
+
+    @property
+    def lesion(self) -> Lesion:
+        return self.origin.get("lesion", "none")
 
     @cached_property
     def stroke_count_log_probs(self) -> Tensor:  # [MOST_STROKES + 1], indexed by the count
@@ -62,7 +71,8 @@ class Library:
 
     @cached_property
     def sub_stroke_count_log_probs(self) -> Tensor:  # [10, MOST_SUB_STROKES + 1]
-        return _with_tail(self.sub_stroke_count_probs, MOST_SUB_STROKES)
+        # The paper's table has zeros, which would forbid some parses.
+        return _with_tail(self.sub_stroke_count_probs.clamp(min=1e-4), MOST_SUB_STROKES)
 
     @cached_property
     def stretch_root(self) -> Tensor:  # [2, 2]
@@ -80,15 +90,16 @@ class Library:
 
 
 def _with_tail(probs: Tensor, most: int) -> Tensor:  # [..., 10] -> [..., most + 1]
-    """Log-probabilities of the counts 0 to `most`, of which only 0 is impossible."""
-    probs = probs.clamp(min=1e-4)
+    """Log-probabilities of the counts 0 to `most`."""
     tail = probs[..., -1:] * TAIL_RATIO ** torch.arange(1, most - TABULATED + 1).double()
     table = torch.cat([torch.zeros_like(probs[..., :1]), probs, tail], -1)
     return (table / table.sum(-1, keepdim=True)).log()
 
 
 def load_library(path: Path | str | None = None) -> Library:
-    """The shipped library, one that `learn` saved, or the paper's own `lib_data.zip`."""
+    """The default library, "small1" or "small2", one that `learn` saved, or the paper's own."""
+    if path in FIVE_ALPHABETS:
+        path = SHIPPED.with_stem(str(path))
     path = SHIPPED if path is None else Path(path)
     if path.is_dir() and (path / SHIPPED.name).exists():
         path = path / SHIPPED.name

@@ -1,5 +1,6 @@
 """Pictures of parses, classifications and samples."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,16 +15,14 @@ from scipy.spatial.distance import cdist
 
 from bpl import motor
 from bpl.api import Classification
-from bpl.generate import Samples
+from bpl.generate.drawing import Samples
 from bpl.inference.posterior import Posterior
 from cogmodels import style
 
-# The order of strokes. The first seven are Okabe and Ito's, which suit colour-blind readers.
-COLOURS = ("#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#7B3294")
-FAINT_INK = "#D9D9D9"
 PANEL, PANEL_PITCH, ROW_PITCH, HEADING = 1.0, 1.05, 1.33, 0.25  # inches
 MOST_ROWS, RUNNERS_UP = 20, 3
 SAMPLE_ROWS, SAMPLE_COLUMNS = 8, 8
+MOST_IN_GRID, CELL = 64, 0.8  # images; inches
 
 
 def draw_image(ax: Axes, image: np.ndarray, ink: str = "black") -> None:  # bool [105, 105]
@@ -31,6 +30,18 @@ def draw_image(ax: Axes, image: np.ndarray, ink: str = "black") -> None:  # bool
     ax.set(xticks=[], yticks=[], xlim=(-0.5, 104.5), ylim=(104.5, -0.5))
     for spine in ax.spines.values():
         spine.set(visible=True, color="0.7", linewidth=0.5)
+
+
+def draw_grid(ax: Axes, images: Sequence[np.ndarray] | np.ndarray, columns: int) -> None:
+    """Images [105, 105] in rows of `columns`, with thin lines between them."""
+    rows, side = -(-len(images) // columns), len(images[0])
+    blanks = np.zeros((rows * columns - len(images), side, side), bool)
+    cells = np.concatenate([np.asarray(images), blanks]).reshape(rows, columns, side, side)
+    ax.imshow(np.block(list(map(list, cells))), cmap="gray_r", extent=(0, columns, rows, 0))
+    ax.hlines(range(1, rows), 0, columns, color="0.85", linewidth=0.5)
+    ax.vlines(range(1, columns), 0, rows, color="0.85", linewidth=0.5)
+    ax.set(xticks=[], yticks=[], anchor="NW")
+    ax.spines[:].set(visible=True, color="0.5", linewidth=0.6)
 
 
 def _label_place(start: np.ndarray, lines: np.ndarray, labels: list[np.ndarray]) -> np.ndarray:
@@ -43,12 +54,12 @@ def _label_place(start: np.ndarray, lines: np.ndarray, labels: list[np.ndarray])
 
 def draw_strokes(ax: Axes, image: np.ndarray, strokes: Sequence[np.ndarray]) -> None:
     """Pen paths [points, 2] over an image: coloured in order, each numbered at its start."""
-    draw_image(ax, image, FAINT_INK)
+    draw_image(ax, image, style.FAINT_INK)
     outline = [patheffects.withStroke(linewidth=1.8, foreground="white")]
     lines = np.concatenate(strokes) * [1, -1]
     labels = [path[0] * [1, -1] for path in strokes]  # numbers also keep clear of the dots
     for n, path in enumerate(strokes):
-        colour, points = COLOURS[n % len(COLOURS)], path * [1, -1]
+        colour, points = style.STROKE_COLOURS[n % len(style.STROKE_COLOURS)], path * [1, -1]
         ax.plot(*points.T, color=colour, linewidth=1.4, solid_capstyle="round")
         ax.plot(
             *points[0], "o", color=colour, markersize=4, markeredgecolor="white", mew=0.5, zorder=3
@@ -65,13 +76,14 @@ def draw_parse(ax: Axes, posterior: Posterior, rank: int = 0) -> None:
 
 
 @contextmanager
-def _sheet(path: Path, rows: int, columns: int, title: str) -> Iterator[Figure]:
+def sheet(path: Path, rows: float, columns: float, title: str) -> Iterator[Figure]:
+    """A figure with room for rows and columns of `panel`s."""
     with style.figure_at(path, columns * PANEL_PITCH, rows * ROW_PITCH + HEADING) as figure:
         figure.text(0, 1, title, va="top")
         yield figure
 
 
-def _panel(figure: Figure, row: int, column: float, caption: str = "") -> Axes:
+def panel(figure: Figure, row: float, column: float, caption: str = "") -> Axes:
     """Placing axes directly takes a fraction of a layout engine's time."""
     width, height = figure.get_size_inches()
     left, bottom = column * PANEL_PITCH, height - HEADING - row * ROW_PITCH - PANEL
@@ -84,13 +96,13 @@ def save_parses(path: Path, name: str, posterior: Posterior) -> None:
     """An image, then its programs with their log-probabilities and weights."""
     count = len(posterior.programs)
     title = "Programs, likeliest first. Strokes are numbered in order and begin at the dots."
-    with _sheet(path, 1, count + 1, title) as figure:
-        draw_image(_panel(figure, 0, 0, style.shorten(name, 20)), posterior.image)
+    with sheet(path, 1, count + 1, title) as figure:
+        draw_image(panel(figure, 0, 0, style.shorten(name, 20)), posterior.image)
         for rank, (score, weight) in enumerate(
             zip(posterior.log_joints, posterior.weights, strict=True)
         ):
             caption = f"log P = {_signed(score)}\nweight {weight:.2f}"
-            draw_parse(_panel(figure, 0, rank + 1, caption), posterior, rank)
+            draw_parse(panel(figure, 0, rank + 1, caption), posterior, rank)
 
 
 def save_choices(
@@ -101,13 +113,13 @@ def save_choices(
     title = "Test images (left) and their best classes, with the two-way score."
     if shown < len(test_names):
         title += f" First {shown} of {len(test_names)}."
-    with _sheet(path, shown, best + 2, title) as figure:
+    with sheet(path, shown, best + 2, title) as figure:
         for row, scores in enumerate(result.two_way_scores[:shown]):
             caption = style.shorten(Path(test_names[row]).name, 18)
-            draw_parse(_panel(figure, row, 0, caption), result.test_posteriors[row])
+            draw_parse(panel(figure, row, 0, caption), result.test_posteriors[row])
             for place, n in enumerate(np.argsort(-scores, kind="stable")[:best]):
                 caption = f"{style.shorten(Path(class_names[n]).name, 18)}\n{_signed(scores[n])}"
-                ax = _panel(figure, row, place + 1.25, caption)
+                ax = panel(figure, row, place + 1.25, caption)
                 draw_parse(ax, result.class_posteriors[n])
                 if place == 0:
                     ax.spines[:].set(color="black", linewidth=1)
@@ -123,13 +135,27 @@ def save_samples(path: Path, samples: Samples) -> None:
     if (shown, drawn) != (count, tokens):
         title += f" {shown * drawn} of {count * tokens} drawings."
     sketches = motor.stroke_splines(samples.programs.select(range(0, shown * tokens, tokens)))
-    with _sheet(path, -(-shown // across), SAMPLE_COLUMNS + 1, title) as figure:
+    with sheet(path, -(-shown // across), SAMPLE_COLUMNS + 1, title) as figure:
         for n, sketch in enumerate(sketches):
             row, column = n // across, n % across * (drawn + 1.2)
-            ax = _panel(figure, row, column, f"character {n + 1}")
+            ax = panel(figure, row, column, f"character {n + 1}")
             draw_strokes(ax, samples.images[n, 0], motor.pen_paths(sketch))
             for token in range(drawn):
-                draw_image(_panel(figure, row, column + token + 1), samples.images[n, token])
+                draw_image(panel(figure, row, column + token + 1), samples.images[n, token])
+
+
+def save_grids(path: Path, grids: dict[str, Sequence[np.ndarray] | np.ndarray]) -> None:
+    """Titled sets of images side by side, all at one scale. Of a large set, the first are shown."""
+    shown = {title: images[:MOST_IN_GRID] for title, images in grids.items()}
+    rows = math.isqrt(max(map(len, shown.values())))
+    columns = [-(-len(images) // rows) for images in shown.values()]
+    with style.figure_at(path, CELL * (sum(columns) + len(grids) / 2), CELL * rows) as figure:
+        axes = figure.subplots(1, len(grids), squeeze=False, width_ratios=columns)[0]
+        figure.subplots_adjust(0, 0, 1, 1, wspace=0.5 / np.mean(columns))
+        for ax, across, (title, images) in zip(axes, columns, shown.items(), strict=True):
+            draw_grid(ax, images, across)
+            part = f" ({len(images)} of {len(grids[title]):,})" * (len(images) < len(grids[title]))
+            ax.set_title(title + part, loc="left", size=8)
 
 
 def _signed(score: SupportsFloat) -> str:

@@ -29,7 +29,7 @@ class Relation(IntEnum):
     ALONG = 3
 
 
-def _ranges(firsts: Tensor, counts: Tensor) -> Tensor:
+def ranges(firsts: Tensor, counts: Tensor) -> Tensor:
     """first, first + 1, ... for each (first, count), joined."""
     shift = (firsts - counts.cumsum(0) + counts).repeat_interleave(counts)
     return shift + torch.arange(len(shift))
@@ -94,8 +94,8 @@ class Layout:
 
     def rows(self, characters: Tensor) -> dict[Level, Tensor]:
         """These characters' rows, at each level."""
-        strokes = _ranges(self.first_stroke[characters], self.stroke_counts[characters])
-        parts = _ranges(self.first_sub_stroke[strokes], self.sub_stroke_counts[strokes])
+        strokes = ranges(self.first_stroke[characters], self.stroke_counts[characters])
+        parts = ranges(self.first_sub_stroke[strokes], self.sub_stroke_counts[strokes])
         return {"character": characters, "stroke": strokes, "sub_stroke": parts}
 
     def select(self, characters: Tensor) -> "Layout":

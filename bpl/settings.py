@@ -1,10 +1,13 @@
 """Every setting of learning, parsing and classification. Importing this does not load torch."""
 
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, Literal
 
 from cogmodels.errors import UserError
 
+Lesion = Literal["none", "type", "token", "order", "compositionality"]
+
+MOST_VARIATION = 5.0  # of new exemplars; beyond it they are not the same character
 EFFECTIVE_INK = 180.0  # about a quarter of a typical Omniglot drawing's
 
 

@@ -13,6 +13,9 @@ from cogmodels.storage import atomic_path
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 MEASURED, PEOPLE, RIGHT, WRONG = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PUBLISHED = "#777777"
+# The order of strokes: that palette, and one more.
+STROKE_COLOURS = (WRONG, MEASURED, RIGHT, "#CC79A7", PEOPLE, "#56B4E9", "#000000", "#7B3294")
+FAINT_INK = "#D9D9D9"
 
 
 @contextmanager

@@ -8,13 +8,11 @@ from cogmodels.errors import UserError
 from omniglot.files import natural_order
 from omniglot.images import check_image_count, is_image
 
-PARSE_PICTURE = ".parse.png"
+PARSE = ".parse"  # ends the stem of what `parse` writes
 
 
 def _is_drawing(path: Path) -> bool:
-    return (
-        is_image(path) and not path.name.startswith(".") and not path.name.endswith(PARSE_PICTURE)
-    )
+    return is_image(path) and not path.name.startswith(".") and not path.stem.endswith(PARSE)
 
 
 def image_files(paths: Sequence[Path], role: str) -> list[Path]:

@@ -2,20 +2,44 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import tyro
 
-from bpl.settings import ParseSettings, Settings
+from bpl.settings import Lesion, ParseSettings, Settings
 
-LibraryPath = Annotated[
-    Path | None,
+if TYPE_CHECKING:
+    from bpl.library import Library
+
+LibraryName = Annotated[
+    str | None,
     tyro.conf.arg(
-        metavar="PATH",
-        help="BPL's prior: a file from 'python -m bpl learn', or the paper's lib_data.zip. "
-        "By default the one shipped.",
+        metavar="NAME|PATH",
+        help="BPL's prior: small1 or small2 (five alphabets each), a file from 'python -m bpl "
+        "learn', or the paper's lib_data.zip. By default the one from eight alphabets.",
     ),
 ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prior:
+    """Options of every command that uses the model."""
+
+    library: LibraryName = None
+    # Take away what was learned about types, about tokens or about stroke order and direction; or
+    # take away compositionality.
+    lesion: Lesion = "none"
+
+    @property
+    def agent(self) -> str:
+        """For trial tables, in which a changed model must not pass for the default one."""
+        library = f"-{Path(self.library).stem}" if self.library else ""
+        return f"bpl{library}" + f"-{self.lesion}-lesion" * (self.lesion != "none")
+
+    def load_library(self) -> "Library":
+        import bpl
+
+        return bpl.lesion(bpl.load_library(self.library), self.lesion)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -51,19 +75,20 @@ class Learn(Work):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Parse(Work):
+class Parse(Work, Prior):
     """Find the programs that could have drawn each image."""
 
     # Images of 105 x 105 pixels, dark on light, or folders of them.
     images: Annotated[tyro.conf.Positional[tuple[Path, ...]], tyro.conf.arg(metavar="IMAGE...")]
     # The folder for each image's picture and programs, and summary.json.
     out: Path = Path("results/parse")
-    library: LibraryPath = None
+    # Also draw each image's best program as a GIF and an SVG.
+    animate: bool = True
     settings: ParseSettings = field(default_factory=ParseSettings)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Classify(Work):
+class Classify(Work, Prior):
     """Say which class each test image belongs to, given one example of each."""
 
     # One image for each class, or folders of them.
@@ -72,12 +97,11 @@ class Classify(Work):
     tests: Annotated[tuple[Path, ...], tyro.conf.arg(metavar="IMAGE...")]
     # The folder for trials.csv, scores.csv, choices.png and summary.json.
     out: Path = Path("results/classify")
-    library: LibraryPath = None
     settings: Settings = field(default_factory=Settings)
 
 
 @dataclass(frozen=True, kw_only=True)
-class Sample:
+class Sample(Prior):
     """Invent characters from the prior."""
 
     # How many characters.
@@ -88,4 +112,36 @@ class Sample:
     out: Path = Path("results/sample")
     # Seeds the characters.
     seed: int = 0
-    library: LibraryPath = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Exemplars(Work, Prior):
+    """Draw new examples of the character in an image."""
+
+    # An image of 105 x 105 pixels, dark on light.
+    image: Annotated[tyro.conf.Positional[Path], tyro.conf.arg(metavar="IMAGE")]
+    # How many drawings.
+    count: int = 9
+    # Scales how much they differ.
+    variation: float = 1.0
+    # The folder for exemplars.png, .gif and .svg, each drawing, and summary.json.
+    out: Path = Path("results/exemplars")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Concepts(Work, Prior):
+    """Invent characters: for the alphabet of some examples, or freely."""
+
+    # About ten characters of one alphabet, or a folder of them. With none, any character may come.
+    images: Annotated[
+        tyro.conf.Positional[tuple[Path, ...]], tyro.conf.arg(metavar="[IMAGE...]")
+    ] = ()
+    # How many characters.
+    count: int = 9
+    # Repeat parts, from the examples and within a character. Otherwise use the plain prior.
+    reuse: bool = True
+    # The folder for concepts.png, .gif and .svg, each drawing, and summary.json.
+    out: Path = Path("results/concepts")
+
+
+Command = Learn | Parse | Classify | Sample | Exemplars | Concepts

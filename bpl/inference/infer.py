@@ -7,23 +7,23 @@ import torch
 from torch import Tensor
 
 from bpl import motor, splines
-from bpl.generate import seeded
 from bpl.inference import mcmc
 from bpl.inference.fitting import UNWARPED_PROGRAM, fit
 from bpl.inference.posterior import Posterior
-from bpl.inference.search import climb, rearrangements, restructurings, score_sketches
+from bpl.inference.search import Moves, climb, rearrangements, restructurings, score_sketches
+from bpl.lesions import in_lesioned_order
 from bpl.library import Library
+from bpl.parsing.one_spline import one_spline_sketches
 from bpl.parsing.skeleton import skeleton_graph
-from bpl.parsing.sketches import Pen, Sketch, to_programs
+from bpl.parsing.sketches import FITTED, UNFITTED, Pen, Sketch, to_programs
 from bpl.parsing.splitting import split_strokes
 from bpl.parsing.walks import random_walks, route_path
 from bpl.program import MOST_STROKES, MOST_SUB_STROKES, Programs
 from bpl.scoring import pixel_weights, site_log_probs, total
+from bpl.seeding import seeded
 from bpl.settings import ParseSettings
 from cogmodels.errors import UserError
 
-UNFITTED = Pen(blur=1.5, pixel_noise=0.01)  # forgives a sketch for being a pixel or two out
-FITTED = Pen(blur=0.7, pixel_noise=0.001)
 SAME_PLACE = 3.0  # pixels
 
 
@@ -39,15 +39,20 @@ def propose(
         )
     walks = random_walks(edges, settings.walks, seed)
     routes = list(dict.fromkeys(route for walk in walks for route in walk))
-    paths = [route_path(edges, route) for route in routes]
-    length = {route: len(path) for route, (path, _) in zip(routes, paths, strict=True)}
-    sketches = []
-    # A simple skeleton has few walks. Closer fits then make up the number.
-    for error in (settings.spline_error, settings.spline_error / 2):
-        strokes = dict(zip(routes, split_strokes(library, paths, error), strict=True))
-        sketches += [[strokes[r] for r in sorted(walk, key=lambda r: -length[r])] for walk in walks]
-        if len(sketches) >= 4 * settings.shortlist:
-            break
+    paths = {route: route_path(edges, route) for route in routes}
+    ordered = [sorted(walk, key=lambda route: -len(paths[route][0])) for walk in walks]
+    if library.lesion == "compositionality":
+        some = ordered[: 4 * settings.shortlist]
+        sketches = one_spline_sketches(image, [[paths[r][0] for r in walk] for walk in some])
+    else:
+        sketches = []
+        # A simple skeleton has few walks. Closer fits then make up the number.
+        errors = settings.spline_error, settings.spline_error / 2
+        for split in split_strokes(library, list(paths.values()), errors):
+            strokes = dict(zip(routes, split, strict=True))
+            sketches += [[strokes[route] for route in walk] for walk in ordered]
+            if len(sketches) >= 4 * settings.shortlist:
+                break
     sketches = [sketch for sketch in sketches if max(map(len, sketch)) <= MOST_SUB_STROKES]
     if not sketches:
         raise UserError(
@@ -106,14 +111,16 @@ def find_programs(
         fitted(_best_distinct(sketches, scores, settings.shortlist), UNFITTED)
     )
     arranged = climb(sketches, rearrangements, prior, settings.search_rounds)
-    rebuilt = climb(arranged, restructurings, joint, settings.search_rounds)
+    moves: Moves = (lambda _: iter(())) if library.lesion == "compositionality" else restructurings
+    rebuilt = climb(arranged, moves, joint, settings.search_rounds)
     changed = [new for new, old in zip(rebuilt, arranged, strict=True) if new is not old]
     sketches = arranged + climb(changed, rearrangements, prior, settings.search_rounds)
     best = _best_distinct(sketches, joint(sketches), settings.programs)
     if len(best) < settings.programs:  # a simple shape: its best programs' neighbours will do
-        sketches = best + [near for sketch in best for near in restructurings(sketch)]
+        sketches = best + [near for sketch in best for near in moves(sketch)]
         best = _best_distinct(sketches, joint(sketches), settings.programs)
-    return fitted(best, FITTED)
+    with seeded(seed):
+        return in_lesioned_order(library, fitted(best, FITTED))
 
 
 def infer(library: Library, image: np.ndarray, settings: ParseSettings, seed: int) -> Posterior:

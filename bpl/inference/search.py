@@ -12,7 +12,7 @@ from torch import Tensor
 
 from bpl import splines
 from bpl.library import Library
-from bpl.parsing.sketches import Pen, Sketch, to_programs
+from bpl.parsing.sketches import Pen, Sketch, reverse, to_programs
 from bpl.program import MOST_STROKES, MOST_SUB_STROKES
 from bpl.scoring import log_prob
 
@@ -25,17 +25,13 @@ BATCH = 512  # sketches scored at once
 Moves = Callable[[Sketch], Iterator[Sketch]]
 
 
-def _reverse(stroke: np.ndarray) -> np.ndarray:
-    return stroke[::-1, ::-1]
-
-
 def rearrangements(sketch: Sketch) -> Iterator[Sketch]:
     """The same ink, with one stroke reversed, drawn at another turn, or both."""
     for n, stroke in enumerate(sketch):
         rest = sketch[:n] + sketch[n + 1 :]
         near = range(max(n - FARTHEST_MOVE, 0), min(n + FARTHEST_MOVE + 1, len(sketch)))
         for turn in sorted({0, *near}):
-            yield [*rest[:turn], _reverse(stroke), *rest[turn:]]
+            yield [*rest[:turn], reverse(stroke), *rest[turn:]]
             if turn not in (n, n + 1):  # n + 1 is the next stroke's move to n
                 yield [*rest[:turn], stroke, *rest[turn:]]
 
@@ -51,15 +47,15 @@ def _fused(stroke: np.ndarray, at: int) -> Iterator[np.ndarray]:
 def _splits(sketch: Sketch) -> Iterator[Sketch]:
     for n, stroke in enumerate(sketch):
         for at in range(1, len(stroke)):
-            for head in (stroke[:at], _reverse(stroke[:at])):
-                for tail in (stroke[at:], _reverse(stroke[at:])):
+            for head in (stroke[:at], reverse(stroke[:at])):
+                for tail in (stroke[at:], reverse(stroke[at:])):
                     yield [*sketch[:n], head, tail, *sketch[n + 1 :]]
             for fused in _fused(stroke, at):
                 yield [*sketch[:n], fused, *sketch[n + 1 :]]
 
 
 def _merges(sketch: Sketch) -> Iterator[Sketch]:
-    directed = [way for stroke in sketch for way in (stroke, _reverse(stroke))]
+    directed = [way for stroke in sketch for way in (stroke, reverse(stroke))]
     starts = splines.even_basis(2)[0] @ np.array([stroke[0] for stroke in directed])
     gaps = starts[None] - starts[np.arange(len(directed)) ^ 1, None]  # from a's end to b's start
     for a, b in np.argwhere(np.linalg.norm(gaps, axis=-1) < JOIN_GAP).tolist():

@@ -28,6 +28,14 @@ class Pen:
     pixel_noise: float
 
 
+UNFITTED = Pen(blur=1.5, pixel_noise=0.01)  # forgives a sketch for being a pixel or two out
+FITTED = Pen(blur=0.7, pixel_noise=0.001)
+
+
+def reverse(stroke: np.ndarray) -> np.ndarray:  # [sub-strokes, 5, 2]
+    return stroke[::-1, ::-1]
+
+
 @compiled
 def _best_attachments(
     curves: np.ndarray,  # [sub-strokes, SPOTS, 2]

@@ -1,5 +1,6 @@
 """Split strokes into the sub-strokes that the prior likes best, keeping close to their paths."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -10,6 +11,7 @@ from scipy.signal import find_peaks
 from bpl import splines
 from bpl.library import Library
 from bpl.parsing.matching import sub_stroke_evidence
+from bpl.parsing.sketches import reverse
 
 SMOOTHING = 1.0  # pixels
 BEND_REACH = 4  # pixels on either side over which a turn is measured
@@ -68,21 +70,23 @@ def _best_chain(spans: np.ndarray, scores: np.ndarray) -> tuple[list[int], float
     return best[spans[-1, 1]]
 
 
+def _split(library: Library, options: _Options, most_error: float) -> np.ndarray:
+    # From one cut to the next is always allowed, so that some split exists.
+    usable = (options.errors <= most_error) | (np.diff(options.spans)[:, 0] == 1)
+    spans, controls = options.spans[usable], options.controls[usable]
+    both_ways = np.concatenate([controls, controls[:, ::-1]])
+    scores = sub_stroke_evidence(library, both_ways).reshape(2, -1)
+    (forward, ahead), (backward, behind) = (_best_chain(spans, one) for one in scores)
+    return controls[forward] if ahead >= behind else reverse(controls[backward])
+
+
 def split_strokes(
-    library: Library, paths: list[tuple[np.ndarray, np.ndarray]], most_error: float
-) -> list[np.ndarray]:
-    """Splines [sub-strokes, 5, 2] for each stroke, in whichever direction is likelier.
+    library: Library, paths: list[tuple[np.ndarray, np.ndarray]], most_errors: Iterable[float]
+) -> Iterator[list[np.ndarray]]:
+    """For each error allowed, each stroke's splines [sub-strokes, 5, 2] in its likelier direction.
 
     A stroke is given as its points [n, 2] and the distances along it at which it meets junctions.
     """
-    strokes = []
-    for path, junctions in paths:
-        options = _options(path, junctions)
-        # From one cut to the next is always allowed, so that some split exists.
-        usable = (options.errors <= most_error) | (np.diff(options.spans)[:, 0] == 1)
-        spans, controls = options.spans[usable], options.controls[usable]
-        both_ways = np.concatenate([controls, controls[:, ::-1]])
-        scores = sub_stroke_evidence(library, both_ways).reshape(2, -1)
-        (forward, ahead), (backward, behind) = (_best_chain(spans, one) for one in scores)
-        strokes.append(controls[forward] if ahead >= behind else controls[backward][::-1, ::-1])
-    return strokes
+    options = [_options(path, junctions) for path, junctions in paths]
+    for most_error in most_errors:
+        yield [_split(library, one, most_error) for one in options]

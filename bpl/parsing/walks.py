@@ -47,11 +47,11 @@ class _Walker:
     def _fresh(self, node: int, left: set[int]) -> list[int]:
         return [step for step in self.exits[node] if step // 2 in left]
 
-    def _first_step(self, left: set[int]) -> int:
-        """A pen comes down where few lines that are still to be drawn meet."""
+    def _first_step(self, left: set[int], guided: bool) -> int:
+        """A guided pen comes down where few lines that are still to be drawn meet."""
         steps = [2 * edge + back for edge in sorted(left) for back in (0, 1)]
         weights = [len(self._fresh(self.origin[step], left)) ** -3 for step in steps]
-        return self.rng.choices(steps, weights)[0]
+        return self.rng.choices(steps, weights if guided else None)[0]
 
     def _next_step(self, route: list[int], left: set[int], temperature: float) -> int | None:
         back = route[-1] ^ 1
@@ -66,12 +66,12 @@ class _Walker:
         weights = [math.exp(-turn / temperature) for turn in turns.values()]
         return self.rng.choices(list(turns), weights)[0]
 
-    def walk(self) -> Walk:
-        temperature = self.rng.choice(TEMPERATURES)
+    def walk(self, guided: bool = True) -> Walk:
+        temperature = self.rng.choice(TEMPERATURES) if guided else math.inf
         left, routes = set(range(self.count)), []
         while left:
             route: list[int] = []
-            step: int | None = self._first_step(left)
+            step: int | None = self._first_step(left, guided)
             while step is not None:
                 if step // 2 in left:
                     left.remove(step // 2)
@@ -79,11 +79,21 @@ class _Walker:
                 route.append(step)
                 step = self._next_step(route, left, temperature)
             del route[needed:]  # retracing that led to nothing new
-            routes.append(min(tuple(route), tuple(step ^ 1 for step in reversed(route))))
-        return tuple(sorted(routes))
+            routes.append(tuple(route))
+        return tuple(routes)
+
+
+def _unordered(walk: Walk) -> Walk:
+    return tuple(sorted(min(route, tuple(step ^ 1 for step in route[::-1])) for route in walk))
 
 
 def random_walks(edges: list[Edge], count: int, seed: int) -> list[Walk]:
     """The distinct ones among `count` walks. Order and direction are left to the search."""
     walker = _Walker(edges, random.Random(seed))
-    return list(dict.fromkeys(walker.walk() for _ in range(count)))
+    return list(dict.fromkeys(_unordered(walker.walk()) for _ in range(count)))
+
+
+def unguided_walk(edges: list[Edge], seed: int) -> list[np.ndarray]:
+    """Pen paths [points, 2] of a walk to which every start, turn and lift is equally likely."""
+    walk = _Walker(edges, random.Random(seed)).walk(guided=False)
+    return [route_path(edges, route)[0] for route in walk]

@@ -6,10 +6,10 @@ import torch
 
 import bpl
 from bpl import splines
-from bpl.generate import seeded
 from bpl.model import generate_token, generate_type
 from bpl.parsing.sketches import Pen, to_programs
 from bpl.program import Programs
+from bpl.seeding import seeded
 
 
 @pytest.fixture(scope="session")

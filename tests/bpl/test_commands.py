@@ -43,6 +43,7 @@ def test_parse_gives_what_the_api_does_and_keeps_namesakes_apart(command, letter
         saved = bpl.Posterior.load(f"out/{stem}.parse.safetensors")
         np.testing.assert_equal(saved.to_arrays(), bpl.parse(image, seed=4).to_arrays())
         assert (tmp_path / f"out/{stem}.parse.png").stat().st_size > 5000
+        assert (tmp_path / f"out/{stem}.parse.svg").read_text().count("<polyline") == 2
 
 
 def test_classify_takes_folders(command, tmp_path):
@@ -60,6 +61,26 @@ def test_sample_writes_the_apis_drawings_and_no_earlier_ones(command, tmp_path):
     command("sample --count 2 --tokens 2 --seed 7")
     written = [omniglot.read_image(path) for path in sorted(tmp_path.glob("out/generated/*"))]
     np.testing.assert_equal(written, bpl.sample(2, tokens=2, seed=7).images.reshape(4, 105, 105))
+
+
+def test_exemplars_and_concepts_write_the_apis_drawings(command, letters, library, tmp_path):
+    token = bpl.lesion(library, "token")
+    examples = [letters[name][0] for name in "LTZ"]
+    for line, samples in [
+        ("exemplars tests/Z.png --lesion token", bpl.exemplars(letters["Z"][1], 2, library=token)),
+        ("concepts classes --seed 3", bpl.concepts(examples, 2, seed=3)),
+        (
+            "concepts --no-reuse --library small2",
+            bpl.concepts(count=2, reuse=False, library=bpl.load_library("small2")),
+        ),
+    ]:
+        command(f"{line} --count 2")
+        name = line.split()[0]
+        files = sorted(tmp_path.glob(f"out/generated/bpl_{name}_*"))
+        np.testing.assert_equal(
+            list(map(omniglot.read_image, files)), np.concatenate(samples.images)
+        )
+        assert {path.suffix for path in tmp_path.glob(f"out/{name}.*")} == {".png", ".gif", ".svg"}
 
 
 def test_learn_takes_a_folder_and_never_replaces_another_library(command, data_folder, capsys):
@@ -85,6 +106,11 @@ def test_learn_takes_a_folder_and_never_replaces_another_library(command, data_f
         ("parse classes --settings.walks 0", "walks is 0"),
         ("classify --classes classes --tests tests --library cut.png", "cut.png: truncated"),
         ("sample --count 0", "at least one"),
+        ("sample --library small3", "small3: no such file"),
+        ("exemplars blank.png", "blank.png: is blank"),
+        ("exemplars classes", "classes: is not a file"),
+        ("exemplars tests/T.png --variation 0", "variation is 0"),
+        ("concepts classes cut.png", "cut.png: is truncated"),
         ("learn --data classes", "gives no drawer"),
     ],
 )

@@ -7,7 +7,6 @@ import torch
 import bpl
 import omniglot
 from bpl import motor, splines
-from bpl.generate import seeded
 from bpl.learning.primitives import learn_primitives
 from bpl.learning.relations import learn_relations
 from bpl.learning.segmentation import PenStroke, segment, split_at_pauses
@@ -16,6 +15,7 @@ from bpl.learning.warp import learn_warp
 from bpl.library import describe
 from bpl.model import generate_token
 from bpl.program import Programs
+from bpl.seeding import seeded
 from cogmodels.errors import UserError
 
 

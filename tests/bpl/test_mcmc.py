@@ -6,12 +6,12 @@ import pytest
 import torch
 from pyro.distributions import Normal
 
-from bpl.generate import seeded
 from bpl.inference import mcmc
 from bpl.inference.fitting import TOKEN
 from bpl.model import generate_image
 from bpl.program import LEVELS
 from bpl.scoring import site_log_probs, total
+from bpl.seeding import seeded
 
 
 def largest_drift(library, before, after, names, images=None):

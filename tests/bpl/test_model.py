@@ -8,12 +8,12 @@ from scipy.interpolate import BSpline
 import bpl
 from bpl import motor, splines
 from bpl.distributions import GaussianMixture, TruncatedNormal
-from bpl.generate import seeded
 from bpl.inference.fitting import TOKEN, UNWARPED_PROGRAM
 from bpl.model import model
 from bpl.parsing.sketches import Pen, to_programs
 from bpl.program import LEVELS, Programs, Relation
 from bpl.scoring import log_prob, pixel_weights, site_log_probs
+from bpl.seeding import seeded
 from cogmodels.errors import UserError
 
 RARE = 1e-4  # the p-value below which a seeded sample is taken not to fit

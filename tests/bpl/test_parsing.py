@@ -74,10 +74,10 @@ def test_a_zigzag_is_cut_close_to_its_path(library):
     path = np.array([(10, -10), (90, -15), (12, -45), (88, -55), (10, -90)], float)
     dense = splines.resample(path, 2000)
     for error, most in ((3.0, 6), (1.0, 10)):
-        (stroke,) = split_strokes(library, [(path, np.empty(0))], error)
+        ((stroke,),) = split_strokes(library, [(path, np.empty(0))], [error])
         assert 2 <= len(stroke) <= most
         assert cdist(splines.evaluate(stroke).reshape(-1, 2), dense).min(1).max() < error + 0.5
-    assert len(split_strokes(library, [(path[:2], np.empty(0))], 3.0)[0]) == 1
+    assert len(next(split_strokes(library, [(path[:2], np.empty(0))], [3.0]))[0]) == 1
 
 
 def test_matrix_products_give_the_primitives_densities(library, from_prior):

@@ -1,0 +1,1 @@
+"""Drawing with the model: samples of the prior, new exemplars and new concepts."""

@@ -1,0 +1,62 @@
+"""New exemplars: other tokens of the type that one image shows."""
+
+import math
+from typing import Any
+
+import torch
+
+from bpl.api import parse_images
+from bpl.generate.drawing import Samples, centred, check_count, redrawn, samples_of
+from bpl.generate.hand import CLOSE_PARSE, SLOPPINESS, steadied
+from bpl.images import Images, named_images
+from bpl.inference.posterior import Posterior
+from bpl.library import Library, load_library
+from bpl.program import Programs
+from bpl.seeding import seeded
+from bpl.settings import MOST_VARIATION
+from cogmodels.errors import UserError
+from cogmodels.runtime import derive_seed
+
+
+def exemplars(
+    images: Images,
+    count: int = 9,
+    *,
+    variation: float = 1.0,
+    library: Library | None = None,
+    seed: int = 0,
+    **options: Any,
+) -> Samples:
+    """`count` new drawings of the character in an image, or in each of several.
+
+    `variation` scales how much they differ. Other options are those of `parse_images`.
+    """
+    if not 0 < variation <= MOST_VARIATION:
+        raise UserError(f"variation is {variation}: it must be above 0, up to {MOST_VARIATION:g}.")
+    named = named_images(images)
+    check_count(len(named), count)
+    library = library or load_library()
+    posteriors = parse_images(
+        images, library=steadied(library), settings=CLOSE_PARSE, seed=seed, **options
+    )
+    hands = [steadied(library, sloppiness, variation) for sloppiness in SLOPPINESS]
+    drawn = []
+    for posterior in posteriors:
+        with seeded(derive_seed(seed, posterior.image)):
+            drawn.append(_redraw(hands, posterior, count))
+    return samples_of(Programs.concatenate(drawn), len(drawn))
+
+
+def _redraw(hands: list[Library], posterior: Posterior, count: int) -> Programs:
+    """For each drawing: a program with weight 1 / rank, one of its types, a hand, and a token."""
+    ranks = torch.arange(1.0, len(posterior.programs) + 1)
+    samples = len(posterior.type_samples.layout) // len(ranks)
+    tokens = posterior.programs.repeat_each(samples).tokens
+    programs = centred(Programs(posterior.type_samples, tokens))
+    rows = torch.multinomial((1 / ranks).repeat_interleave(samples), count, replacement=True)
+    shares = rows.split(math.ceil(count / len(hands)))
+    drawn = [
+        redrawn(hands[hand], programs, share)
+        for hand, share in zip(torch.randperm(len(hands)).tolist(), shares, strict=False)
+    ]
+    return Programs.concatenate(drawn).select(torch.randperm(count))
