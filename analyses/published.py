@@ -33,7 +33,7 @@ ONE_SHOT_ERRORS = (
     PublishedError("BPL, 30 alphabets", 3.3),
     PublishedError("BPL, 5 alphabets (set A)", 4.3),
     PublishedError("BPL, 5 alphabets (set B)", 4.0),
-    PublishedError("BPL, no learning-to-learn", 11.0),
+    PublishedError("BPL, no learning-to-learn (tokens)", 11.0),
     PublishedError("BPL, no compositionality", 14.0),
     PublishedError("GNS", 5.7, FEINMAN_2021),
     PublishedError("Siamese network", 8.0),

@@ -69,6 +69,8 @@ def _plain(value: object) -> object:
         return dataclasses.asdict(value)
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
+    if hasattr(value, "to_json"):  # a pandas table, whose empty cells must become null
+        return json.loads(value.to_json(orient="records"))
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     raise TypeError(f"cannot write a {type(value).__name__} as JSON")

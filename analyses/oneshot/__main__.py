@@ -19,15 +19,17 @@ def main() -> None:
     from cogmodels.storage import prepare_folder
     from cogmodels.trials import write_trials
 
-    benchmark = data.load_benchmark(options)
+    benchmark = data.load_benchmark(options, options.library)
     if note := report.unlabelled_note(benchmark):
         print(note, file=sys.stderr)
     prepare_folder(options.out)
 
-    outcome = models.MODELS[options.model](benchmark.runs, options)
+    outcome = models.take_trials(benchmark.runs, options)
+    if outcome.warning:
+        print(outcome.warning, file=sys.stderr)
     trials = results.tabulate(benchmark, outcome)
     write_trials(options.out / "trials.csv", trials)
-    result = results.summarise(benchmark, trials, seed=options.seed)
+    result = results.summarise(benchmark, trials, outcome.title, seed=options.seed)
     write_summary(
         options.out / "summary.json",
         figures=results.summary_figures(result) | outcome.provenance,

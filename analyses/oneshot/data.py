@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from analyses.oneshot.options import Options
+from analyses.oneshot.options import Trials
 from cogmodels.errors import UserError
 from cogmodels.runtime import derive_seed
 from omniglot import Run, is_official, load_runs, make_run, runs_fingerprint
@@ -32,10 +32,11 @@ class Benchmark:
         return runs_fingerprint(self.runs)
 
 
-def load_benchmark(options: Options) -> Benchmark:
+def load_benchmark(options: Trials, library: str | None = None) -> Benchmark:
+    """`library` generates the characters, if those of the prior are asked for."""
     if options.data == "prior":
         return Benchmark(
-            select_runs(_prior_runs(options), options.runs),
+            select_runs(_prior_runs(library, options.seed), options.runs),
             "BPL prior (not Omniglot)",
             "characters generated from BPL's own prior, not Omniglot",
             generated=True,
@@ -64,16 +65,16 @@ def select_runs(runs: list[Run], wanted: Sequence[int]) -> list[Run]:
     return [run for n, run in zip(numbers, runs, strict=True) if n in wanted or not wanted]
 
 
-def _prior_runs(options: Options) -> list[Run]:
+def _prior_runs(library: str | None, seed: int) -> list[Run]:
     import bpl  # loads torch
 
     samples = bpl.sample(
         PRIOR_RUNS * PRIOR_WAYS,
         tokens=2,
-        library=bpl.load_library(options.library),
-        seed=derive_seed("prior characters", options.seed),
+        library=bpl.load_library(library),
+        seed=derive_seed("prior characters", seed),
     )
-    generator = np.random.default_rng(derive_seed("prior answers", options.seed))
+    generator = np.random.default_rng(derive_seed("prior answers", seed))
     runs = []
     for i, images in enumerate(np.split(samples.images, PRIOR_RUNS), start=1):
         answers = generator.permutation(PRIOR_WAYS)

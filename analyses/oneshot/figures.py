@@ -24,7 +24,9 @@ def save_comparison(path: Path, result: Result) -> None:
 
 def _draw_overall(ax: Axes, result: Result) -> None:
     own = result.overall
-    rows = [(0.0, f"{result.model} (n = {own.n})", own.percent, own.interval, style.MEASURED)]
+    rows = [
+        (0.0, f"{result.model} (n = {own.n})", own.percent, (own.low, own.high), style.MEASURED)
+    ]
     ranked = sorted(published.ONE_SHOT_ERRORS, key=lambda row: row.percent)
     for i, row in enumerate(ranked):
         colour = style.PEOPLE if row is published.PEOPLE else style.PUBLISHED
@@ -51,8 +53,10 @@ def _draw_overall(ax: Axes, result: Result) -> None:
 def _draw_runs(ax: Axes, result: Result) -> None:
     names, rates = list(result.by_run), list(result.by_run.values())
     places = range(len(rates))
-    lows, highs = zip(*(rate.interval for rate in rates), strict=True)
-    ax.axhspan(*result.overall.interval, color=style.MEASURED, alpha=0.12, linewidth=0)
+    lows, highs = zip(*((rate.low, rate.high) for rate in rates), strict=True)
+    ax.axhspan(
+        result.overall.low, result.overall.high, color=style.MEASURED, alpha=0.12, linewidth=0
+    )
     ax.axhline(result.overall.percent, color=style.MEASURED, linewidth=1, label="Overall")
     if result.comparable:
         ax.axhline(

@@ -2,16 +2,26 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from analyses.oneshot.options import Options
+from cogmodels.errors import UserError
 from omniglot import Run
 
 Picture = Callable[[Axes], object]
 Subject = TypeVar("Subject")
+
+TITLES = {
+    "bpl": "BPL",
+    "hausdorff": "Modified Hausdorff",
+    "convnet": "Convnet",
+    "siamese": "Siamese network",
+    "contrast": "Contrast network",
+}
 
 
 @dataclass(frozen=True)
@@ -25,18 +35,34 @@ class Response:
 
 @dataclass(frozen=True)
 class Outcome:
-    agent: str  # as --model names it
+    agent: str  # for the trial table
+    title: str
     responses: list[Response]  # one for each run
     probabilistic: bool  # whether the scores are log-probabilities
     picture_note: str = ""
-    provenance: dict[str, str] = field(default_factory=dict)
+    provenance: dict[str, Any] = field(default_factory=dict)
+    warning: str = ""
 
 
-def run_bpl(runs: Sequence[Run], options: Options) -> Outcome:
+def take_trials(runs: Sequence[Run], options: Options) -> Outcome:
+    if options.model == "bpl":
+        return _run_bpl(runs, options)
+    if options.model not in TITLES and not Path(options.model).exists():
+        raise UserError(
+            f"--model {options.model}: no such model or file. Choose from {', '.join(TITLES)}."
+        )
+    if options.lesion != "none":
+        raise UserError(f"--lesion applies to BPL, not to {options.model}. Leave it out.")
+    return (
+        _run_hausdorff(runs) if options.model == "hausdorff" else _run_network(runs, options.model)
+    )
+
+
+def _run_bpl(runs: Sequence[Run], options: Options) -> Outcome:
     import bpl  # loads torch
     from bpl.pictures import draw_parse
 
-    library = bpl.load_library(options.library)
+    library = options.load_library()
     named = [
         (
             dict(zip(run.class_names, run.class_images, strict=True)),
@@ -55,8 +81,14 @@ def run_bpl(runs: Sequence[Run], options: Options) -> Outcome:
         )
         for result in classifications
     ]
+    parts = [TITLES["bpl"]]
+    if options.library:
+        parts.append(f"library {Path(options.library).name}")
+    if options.lesion != "none":
+        parts.append(f"{options.lesion} lesion")
     return Outcome(
-        "bpl",
+        options.agent,
+        ", ".join(parts),
         responses,
         probabilistic=True,
         picture_note="Each image is shown with its best parse.",
@@ -64,18 +96,35 @@ def run_bpl(runs: Sequence[Run], options: Options) -> Outcome:
     )
 
 
-def run_hausdorff(runs: Sequence[Run], options: Options) -> Outcome:
+def _run_hausdorff(runs: Sequence[Run]) -> Outcome:
     from analyses.hausdorff import hausdorff_distances  # loads numba
 
     responses = [
-        Response(
-            -hausdorff_distances(run.class_images, run.test_images),
-            [_picture(_draw_image, image) for image in run.class_images],
-            [_picture(_draw_image, image) for image in run.test_images],
-        )
-        for run in runs
+        _from_pixels(run, -hausdorff_distances(run.class_images, run.test_images)) for run in runs
     ]
-    return Outcome("hausdorff", responses, probabilistic=False)
+    return Outcome("hausdorff", TITLES["hausdorff"], responses, probabilistic=False)
+
+
+def _run_network(runs: Sequence[Run], model: str) -> Outcome:
+    from analyses.oneshot.networks import score_runs  # loads torch
+
+    result = score_runs(runs, model)
+    return Outcome(
+        model,
+        TITLES[result.network] + f" ({Path(model).name})" * (model not in TITLES),
+        list(map(_from_pixels, runs, result.scores)),
+        probabilistic=True,
+        provenance=result.provenance,
+        warning=result.warning,
+    )
+
+
+def _from_pixels(run: Run, scores: np.ndarray) -> Response:
+    return Response(
+        scores,
+        [_picture(_draw_image, image) for image in run.class_images],
+        [_picture(_draw_image, image) for image in run.test_images],
+    )
 
 
 def _picture(draw: Callable[[Axes, Subject], object], subject: Subject) -> Picture:
@@ -84,7 +133,3 @@ def _picture(draw: Callable[[Axes, Subject], object], subject: Subject) -> Pictu
 
 def _draw_image(ax: Axes, image: np.ndarray) -> None:  # bool [105, 105]
     ax.imshow(image, cmap="gray_r", vmin=0, vmax=1)
-
-
-MODELS = {"bpl": run_bpl, "hausdorff": run_hausdorff}
-TITLES = {"bpl": "BPL", "hausdorff": "Modified Hausdorff"}

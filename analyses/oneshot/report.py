@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from analyses.oneshot.data import Benchmark
-from analyses.oneshot.results import ErrorRate, Result
+from analyses.oneshot.results import Result
 from analyses.oneshot.sheet import MAX_ERRORS
 from analyses.published import ONE_SHOT_ERRORS, ONE_SHOT_TRIALS
-from analyses.text import table
+from analyses.text import span, table
+from cogmodels.stats import Rate
 
 
 def error_tables(result: Result) -> str:
@@ -15,7 +16,7 @@ def error_tables(result: Result) -> str:
     rates = [*result.by_run.items(), ("Overall", result.overall)]
     measured = [(name, *_cells(rate)) for name, rate in rates]
     published = [
-        (row.agent, f"{row.percent:.1f}%", _span(row.interval), row.source)
+        (row.agent, f"{row.percent:.1f}%", span(*row.interval), row.source)
         for row in ONE_SHOT_ERRORS
     ]
     lines = [
@@ -26,7 +27,7 @@ def error_tables(result: Result) -> str:
         f"Guessing would give {result.chance_percent:.1f}%. Intervals are Wilson's, over trials.",
     ]
     if result.interval_over_runs:
-        lines.append(f"Resampling whole runs gives {_span(result.interval_over_runs)} overall.")
+        lines.append(f"Resampling whole runs gives {span(*result.interval_over_runs)} overall.")
     lines += ["", f"Published, on the {ONE_SHOT_TRIALS} official trials (intervals from that n)"]
     if not result.comparable:
         lines.append("NOT COMPARABLE with the error above, which is not on that set of trials.")
@@ -36,14 +37,14 @@ def error_tables(result: Result) -> str:
 
 def closing(benchmark: Benchmark, result: Result, out: Path, pages: Sequence[Path]) -> str:
     """The result in one line, and where the files are."""
-    wrong, percent, span = _cells(result.overall)
+    wrong, percent, interval = _cells(result.overall)
     sheets = pages[0].name if len(pages) == 1 else f"{pages[0].name} to {pages[-1].name}"
     lines = [
         "",
-        f"{result.model} on {result.data}: {wrong} wrong, {percent} (95% interval {span}).",
+        f"{result.model} on {result.data}: {wrong} wrong, {percent} (95% interval {interval}).",
         f"Wrote trials.csv, summary.json, oneshot.png and {sheets} in {out}",
     ]
-    if result.overall.errors > MAX_ERRORS:
+    if result.overall.count > MAX_ERRORS:
         lines.append(f"The sheets show the first {MAX_ERRORS} errors; trials.csv has them all.")
     if benchmark.generated:
         lines += [
@@ -64,9 +65,5 @@ def unlabelled_note(benchmark: Benchmark) -> str | None:
     return f"note: left out {names[0]}{others}, which class_labels.txt does not name."
 
 
-def _cells(rate: ErrorRate) -> tuple[str, str, str]:
-    return f"{rate.errors} of {rate.n}", f"{rate.percent:.1f}%", _span(rate.interval)
-
-
-def _span(interval: tuple[float, float]) -> str:
-    return f"{interval[0]:.1f}-{interval[1]:.1f}%"
+def _cells(rate: Rate) -> tuple[str, str, str]:
+    return f"{rate.count} of {rate.n}", f"{rate.percent:.1f}%", span(rate.low, rate.high)

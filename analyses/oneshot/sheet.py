@@ -10,7 +10,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from analyses.oneshot.data import Benchmark
-from analyses.oneshot.models import TITLES, Outcome, Picture
+from analyses.oneshot.models import Outcome, Picture
 from cogmodels import style
 
 _COLUMNS, _PER_PAGE, _PAGES = 3, 24, 4
@@ -43,7 +43,7 @@ def save_error_sheets(
             note = f"Errors {shown}, in {len(trials)} trials. {outcome.picture_note}".strip()
         if len(wrong) > MAX_ERRORS:
             note += f" Only the first {MAX_ERRORS} are drawn; trials.csv lists all."
-        _save_page(path, page, f"{TITLES[outcome.agent]} on {benchmark.description}", note)
+        _save_page(path, page, f"{outcome.title} on {benchmark.description}", note)
     for stale in paths[len(pages) :]:  # an earlier command's, which would pass for this one's
         stale.unlink(missing_ok=True)
     return paths[: len(pages)]

@@ -9,7 +9,7 @@ import pytest
 from analyses.oneshot import report, sheet
 from analyses.oneshot.__main__ import main
 from analyses.oneshot.data import Benchmark, select_runs
-from analyses.oneshot.models import run_hausdorff
+from analyses.oneshot.models import take_trials
 from analyses.oneshot.options import Options
 from analyses.oneshot.results import summarise, tabulate
 from cogmodels import cli
@@ -54,7 +54,7 @@ def test_a_users_runs(oneshot, bar_runs, tmp_path, capsys):
     assert trials.loc[trials["correct"] == 0, ["item", "choice", "answer"]].values.tolist() == [
         ["run02/test/item02.png", "run02/training/class04.png", "run02/training/class02.png"]
     ]
-    assert [run["errors"] for run in figures["by_run"].values()] == [0, 1]
+    assert [run["count"] for run in figures["by_run"].values()] == [0, 1]
     assert figures["chance_percent"] == 75
     assert "NOT COMPARABLE" in capsys.readouterr().out
     written = {path.name for path in (tmp_path / "out").iterdir()}
@@ -93,7 +93,7 @@ def test_runs_are_chosen_by_their_number_or_else_their_position(bar_runs, names,
 def test_sheets_are_paged_and_stale_pages_removed(bar_runs, tmp_path, monkeypatch):
     monkeypatch.setattr(sheet, "_PER_PAGE", 2)
     benchmark = Benchmark(bar_runs, "bars", "bars")
-    outcome = run_hausdorff(bar_runs, Options())
+    outcome = take_trials(bar_runs, Options(model="hausdorff"))
     trials = tabulate(benchmark, outcome)
     assert len(sheet.save_error_sheets(tmp_path, benchmark, outcome, trials.assign(correct=0))) == 3
     assert sheet.save_error_sheets(tmp_path, benchmark, outcome, trials) == list(tmp_path.iterdir())
@@ -101,7 +101,12 @@ def test_sheets_are_paged_and_stale_pages_removed(bar_runs, tmp_path, monkeypatc
 
 def test_generated_data_ends_with_the_real_command(bar_runs, tmp_path):
     benchmark = Benchmark(bar_runs, "prior", "generated bars", generated=True)
-    result = summarise(benchmark, tabulate(benchmark, run_hausdorff(bar_runs, Options())), seed=0)
+    result = summarise(
+        benchmark,
+        tabulate(benchmark, take_trials(bar_runs, Options(model="hausdorff"))),
+        "Pixels",
+        seed=0,
+    )
     closing = report.closing(benchmark, result, tmp_path, [tmp_path / "errors.png"])
     assert closing.endswith("python -m analyses.oneshot")
 
@@ -126,6 +131,6 @@ def test_bpl_on_its_own_characters_is_labelled_so(oneshot, tmp_path):
     assert set(trials["condition"]) == {"BPL prior (not Omniglot)"}
     assert not figures["comparable"]
     assert figures["overall"]["n"] == 10
-    assert figures["overall"]["errors"] <= 2
+    assert figures["overall"]["count"] <= 2
     assert ((trials["p_answer"] > 0.5) <= trials["correct"]).all()
     assert (tmp_path / "out/errors.png").exists()

@@ -1,0 +1,1 @@
+"""Every one-shot model on the same trials: BPL, its lesions, the networks and pixels."""

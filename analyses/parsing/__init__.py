@@ -1,0 +1,1 @@
+"""Are the strokes that BPL infers from an image those that its drawer made?"""
