@@ -3,11 +3,14 @@
 import math
 from typing import Any
 
+import numpy as np
 import torch
+from torch import Tensor
 
 from bpl.api import parse_images
-from bpl.generate.drawing import Samples, centred, check_count, redrawn, samples_of
+from bpl.generate.drawing import BATCH, Samples, centred, check_count, redrawn, render, samples_of
 from bpl.generate.hand import CLOSE_PARSE, SLOPPINESS, steadied
+from bpl.generate.legibility import topology
 from bpl.images import Images, named_images
 from bpl.inference.posterior import Posterior
 from bpl.library import Library, load_library
@@ -16,6 +19,8 @@ from bpl.seeding import seeded
 from bpl.settings import MOST_VARIATION
 from cogmodels.errors import UserError
 from cogmodels.runtime import derive_seed
+
+TRIES = 4  # tokens for each drawing
 
 
 def exemplars(
@@ -56,7 +61,20 @@ def _redraw(hands: list[Library], posterior: Posterior, count: int) -> Programs:
     rows = torch.multinomial((1 / ranks).repeat_interleave(samples), count, replacement=True)
     shares = rows.split(math.ceil(count / len(hands)))
     drawn = [
-        redrawn(hands[hand], programs, share)
+        _watched(hands[hand], programs, share)
         for hand, share in zip(torch.randperm(len(hands)).tolist(), shares, strict=False)
     ]
     return Programs.concatenate(drawn).select(torch.randperm(count))
+
+
+def _watched(hand: Library, programs: Programs, rows: Tensor) -> Programs:
+    """People watch the pen, so lines that met still meet and others stay apart. Of a few tokens
+    for each row, keep the one whose pieces and loops are most like the program's own."""
+    kept = []
+    for some in rows.split(BATCH // TRIES):
+        tokens = redrawn(hand, programs, some.repeat_interleave(TRIES))
+        wanted = topology(render(programs.select(some)))
+        found = topology(render(tokens)).reshape(len(some), TRIES, -1)
+        best = torch.from_numpy(np.abs(found - wanted[:, None]).sum(2).argmin(1))
+        kept.append(tokens.select(TRIES * torch.arange(len(some)) + best))
+    return Programs.concatenate(kept)

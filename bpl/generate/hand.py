@@ -25,7 +25,7 @@ def steadied(library: Library, sloppiness: float = 1.0, variation: float = 1.0) 
         "shape_noise": 0.3 * sloppiness,
         "shear_sds": 0.6 * sloppiness,
         "warp_sd": sloppiness,
-        "scale_noise": 0.35,
+        "scale_noise": 0.45,
         "spot_noise": 0.4,
         "start_noise": 0.5,
         "stretch_covariance": variation,  # a variance, so it needs the factor twice

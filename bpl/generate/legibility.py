@@ -67,13 +67,18 @@ def _sizes(programs: Programs) -> np.ndarray:  # [programs, 3] width, height and
 
 
 def _ink(images: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """[images, 4]: room for each pixel of length, pieces, loops, and loops that are too small."""
+    """[images, 4]: room for each pixel of length, and then the `topology`."""
+    room = ndimage.maximum_filter(images, 2 * REACH + 1, axes=(1, 2)).sum((1, 2))
+    return np.column_stack([room / sizes[:, 2].clip(min=1), topology(images)])
+
+
+def topology(images: np.ndarray) -> np.ndarray:  # [images, 3]
+    """Counts of separate pieces, of closed loops, and of those loops that are too small."""
     rows = []
-    for image, length in zip(images, sizes[:, 2], strict=True):
-        loops = np.bincount(ndimage.label(~image)[0].ravel())[2:]  # after the ink and the outside
-        slips = (loops < SMALLEST_LOOP).sum()
-        room = ndimage.maximum_filter(image, 2 * REACH + 1).sum() / max(length, 1)
-        rows.append([room, ndimage.label(image)[1], len(loops), slips])
+    for image in images:
+        paper = ndimage.label(np.pad(~image, 1, constant_values=True))[0]
+        loops = np.bincount(paper.ravel())[2:]  # after the ink and the outside
+        rows.append([ndimage.label(image)[1], len(loops), (loops < SMALLEST_LOOP).sum()])
     return np.array(rows)
 
 
