@@ -1,6 +1,7 @@
 """python -m copinet"""
 
 import re
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -26,6 +27,8 @@ def main() -> None:
         prog="python -m copinet",
         description="Matrix reasoning problems, and networks for them and for one-shot learning.",
     )
+    if isinstance(options, train.Train):
+        options = train.with_own_defaults(options, sys.argv[2:])
     COMMANDS[type(options)](options)
 
 

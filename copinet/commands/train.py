@@ -1,12 +1,15 @@
 """python -m copinet train"""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated
 
 import tyro
 
+from cogmodels.errors import UserError
 from copinet.commands.session import Session, begin, run_session
+from copinet.networks.registry import REGISTRY, Entry, Name
 from copinet.networks.settings import MATRIX, CoPINetSettings
 from copinet.problems.settings import Distractors, Stream
 from copinet.training.settings import Training, require_positive
@@ -16,25 +19,46 @@ from copinet.training.settings import Training, require_positive
 class Train(Session):
     """Train a network on fresh generated problems or on a data set. Run it again to resume."""
 
+    # Some networks have their own defaults for the training options below.
+    network: Name = "copinet"
     # A folder of npz files or a store, with train and val splits. By default, generated problems.
     data: Annotated[Path | None, tyro.conf.arg(metavar="PATH")] = None
     # Whose kind of wrong options generated problems get.
     distractors: Distractors = "i-raven"
     # Validate on at most this many problems, spread evenly over the split.
     val_count: int = 1400
-    # CoPINet, or one of its ablations.
-    network: tyro.conf.OmitArgPrefixes[CoPINetSettings] = field(default_factory=CoPINetSettings)
+    # Only with --network copinet.
+    copinet: tyro.conf.OmitArgPrefixes[CoPINetSettings] = field(default_factory=CoPINetSettings)
     # A run resumes only with the same values.
     training: tyro.conf.OmitArgPrefixes[Training] = field(default_factory=Training)
 
 
+def with_own_defaults(options: Train, arguments: Sequence[str]) -> Train:
+    """Read the arguments that gave `options` again, over the chosen network's defaults."""
+    default = Train(training=REGISTRY[options.network].training)
+    return tyro.cli(Train, args=arguments, default=default)
+
+
+def _entry(options: Train) -> Entry:
+    entry = REGISTRY[options.network]
+    if options.training.coarse and not entry.any_size:
+        raise UserError(f"--coarse shrinks panels, but {options.network} takes only 80 px ones.")
+    if options.network == "copinet":
+        return replace(entry, settings=options.copinet)
+    if options.copinet != CoPINetSettings():
+        raise UserError(
+            f"--inference, --loss and --no-contrast do not apply to --network {options.network}."
+        )
+    return entry
+
+
 def run(options: Train) -> None:
     require_positive(options, "val_count")
+    entry = _entry(options)
     (device, start), seed = begin(options, MATRIX), options.training.seed
 
     import numpy as np
 
-    from copinet.networks.copinet import CoPINet
     from copinet.problems.sources import generated_source, open_source, select
     from copinet.training.matrices import Matrices
 
@@ -49,4 +73,4 @@ def run(options: Train) -> None:
         problems = generated_source(Stream("train", seed, options.distractors), None, device)
         val = generated_source(Stream("val", seed, options.distractors), options.val_count, device)
     task = Matrices(name, problems, val, device)
-    run_session(options, lambda: CoPINet(options.network), task, options.training, start)
+    run_session(options, entry.build, task, options.training, start)

@@ -9,21 +9,17 @@ import torch
 
 from cogmodels.errors import UserError
 from cogmodels.storage import Arrays, load_arrays, save_arrays
-from copinet.networks.copinet import CoPINet
 from copinet.networks.network import Network
 from copinet.networks.oneshot import Contrast, Convnet, Siamese
-from copinet.networks.settings import (
-    MATRIX,
-    ONE_SHOT,
-    ConvnetSettings,
-    CoPINetSettings,
-    Kind,
-    OneShotSettings,
-)
+from copinet.networks.registry import REGISTRY
+from copinet.networks.settings import MATRIX, ONE_SHOT, ConvnetSettings, Kind, OneShotSettings
 
 # Each network's name in files, with its class and the class of its settings.
 NETWORKS: dict[str, tuple[type[Network], type]] = {
-    "CoPINet": (CoPINet, CoPINetSettings),
+    **{
+        entry.network_class.__name__: (entry.network_class, type(entry.settings))
+        for entry in REGISTRY.values()
+    },
     "Convnet": (Convnet, ConvnetSettings),
     "Siamese": (Siamese, OneShotSettings),
     "Contrast": (Contrast, OneShotSettings),
