@@ -9,7 +9,7 @@ import tyro
 
 from cogmodels.errors import UserError
 from copinet.networks.settings import Device, Precision
-from copinet.problems.settings import Distractors, Split, Stream
+from copinet.problems.settings import Distraction, Distractors, FamilyName, Split, Stream
 
 
 @dataclass(frozen=True)
@@ -24,10 +24,14 @@ class Evaluate:
     split: Literal[Split, "all"] = "test"
     # The folder for results.
     out: Path = Path("results/evaluation")
+    # Generate RAVEN-style or PGM-style problems.
+    family: FamilyName = "raven"
     # The number of generated problems.
     count: int = 1400
-    # Whose kind of wrong options generated problems get.
+    # Whose kind of wrong options RAVEN-style problems get.
     distractors: Distractors = "i-raven"
+    # In how many PGM-style problems the attributes without a relation vary at random.
+    distraction: Distraction = "half"
     # Chooses the generated problems.
     seed: int = 0
     # Give each problem the context of another, to see what its options alone give away.
@@ -46,6 +50,7 @@ def run(options: Evaluate) -> None:
     from copinet.evaluate import OTHER_CONTEXT, score, trials
     from copinet.networks.devices import choose_device, choose_precision
     from copinet.networks.models import load_model
+    from copinet.problems.files import PGM_STYLE, parse_name
     from copinet.problems.sources import generated_source, open_source
 
     began, device = time.perf_counter(), choose_device(options.device)
@@ -57,7 +62,9 @@ def run(options: Evaluate) -> None:
     elif options.split == "all":
         raise UserError("--split all needs --data. For generated problems, choose one split.")
     else:
-        stream = Stream(options.split, options.seed, options.distractors)
+        stream = Stream(
+            options.split, options.seed, options.distractors, options.family, options.distraction
+        )
         source, condition = generated_source(stream, options.count, device), stream.label
     if options.other_context:
         condition += OTHER_CONTEXT
@@ -69,6 +76,8 @@ def run(options: Evaluate) -> None:
         precision=options.precision,
         progress=True,
     )
+    if options.data and parse_name(scores.items[0]).family == PGM_STYLE:
+        condition = f"{PGM_STYLE} problems in {condition}"  # whatever the folder is called
     table = trials(scores, agent=model.name, condition=condition)
     overall = rate(table.correct)
     groups = table.groupby("configuration", sort=False).correct

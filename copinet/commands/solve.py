@@ -7,7 +7,7 @@ from typing import Annotated
 import tyro
 
 from copinet.networks.settings import Device, Precision
-from copinet.problems.settings import Distractors, Stream
+from copinet.problems.settings import Distraction, Distractors, FamilyName, Stream
 
 
 @dataclass(frozen=True)
@@ -20,9 +20,13 @@ class Solve:
     model: str = "copinet-fair"
     # The folder for solution.png, trials.csv and summary.json.
     out: Path = Path("results/solution")
-    # Whose kind of wrong options a generated problem gets.
+    # Generate a RAVEN-style or a PGM-style problem.
+    family: FamilyName = "raven"
+    # Whose kind of wrong options a RAVEN-style problem gets.
     distractors: Distractors = "i-raven"
-    # Chooses the generated problem; the configuration is the seed modulo 7.
+    # In how many PGM-style problems the attributes without a relation vary at random.
+    distraction: Distraction = "half"
+    # Chooses the generated problem; a RAVEN-style one's configuration is the seed modulo 7.
     seed: int = 0
     # auto takes a GPU if there is one.
     device: Device = "auto"
@@ -43,10 +47,8 @@ def run(options: Solve) -> None:
     from copinet.evaluate import score, trials
     from copinet.networks.devices import choose_device, choose_precision
     from copinet.networks.models import load_model
+    from copinet.problems.families import FAMILIES
     from copinet.problems.files import read_problem
-    from copinet.problems.generator import generate
-    from copinet.problems.layouts import CONFIGURATIONS
-    from copinet.problems.render import render
     from copinet.problems.settings import PUBLISHED_SIDE
     from copinet.problems.sources import file_source, generated_source, select
     from copinet.solution import save_solution
@@ -58,9 +60,13 @@ def run(options: Solve) -> None:
         panels, condition = read_problem(options.problem).panels, options.problem.name
         source = file_source(options.problem)
     else:
-        stream = Stream("test", options.seed, options.distractors)
-        number = np.array([options.seed % len(CONFIGURATIONS)])
-        panels = render(generate(stream, torch.from_numpy(number)), PUBLISHED_SIDE)[0].numpy()
+        stream = Stream(
+            "test", options.seed, options.distractors, options.family, options.distraction
+        )
+        family = FAMILIES[stream.family]
+        number = np.array([options.seed % family.turns])
+        problem = family.generate(stream, torch.from_numpy(number))
+        panels = family.render(problem, PUBLISHED_SIDE)[0].numpy()
         source, condition = select(generated_source(stream), number), stream.label
     scores = score(model.network, source, precision=options.precision)
     probabilities, answer = softmax(scores.options[0]), int(scores.answers[0])

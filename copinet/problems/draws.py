@@ -44,6 +44,14 @@ class Draws:
     def permutations(self, *shape: int) -> Tensor:
         return self.noise(*shape).argsort(dim=-1, stable=True)
 
+    def distinct(self, stop: Tensor, count: int) -> Tensor:  # [problems, ...] -> [..., count]
+        """Different integers below `stop`, in a random order. 0 once they run out."""
+        left = stop[..., None] - torch.arange(count, device=self.device)
+        drawn = self.below(left.clamp(min=1), *left.shape[1:])
+        for turn in reversed(range(count - 1)):  # each was an index among those still left
+            drawn[..., turn + 1 :] += drawn[..., turn + 1 :] >= drawn[..., turn, None]
+        return drawn * (left > 0)
+
     def choose(self, weights: Tensor) -> Tensor:  # [problems or 1, ..., choices] -> [problems, ...]
         """Indices in proportion to integer weights; 0 where all weights are 0."""
         totals = weights.cumsum(-1)

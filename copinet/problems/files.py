@@ -18,6 +18,7 @@ from copinet.problems.sprites import WHITE, resize
 
 MAX_BYTES = 2**26  # of one file, unpacked; a published problem has 4 MiB at most
 
+PGM_STYLE = "PGM-style"  # begins the names of our own files in PGM's layout
 REGIMES = (
     "neutral",
     "interpolation",
@@ -29,11 +30,14 @@ REGIMES = (
     "attrs.line.type",
 )
 
+_PGM_LAYOUT = "PGM", PGM_STYLE
 _SPLIT = "(?P<split>train|val|test)"
 _PATTERNS = {
     "RAVEN": re.compile(rf"RAVEN_(?P<number>\d+)_{_SPLIT}\.npz"),
     "generated": re.compile(rf"GENERATED_(?P<number>\d+)_{_SPLIT}\.npz"),
-    "PGM": re.compile(rf"PGM_(?P<regime>.+)_{_SPLIT}_(?P<number>\d+)\.npz"),
+} | {
+    family: re.compile(rf"{family}_(?P<regime>.+)_{_SPLIT}_(?P<number>\d+)\.npz")
+    for family in _PGM_LAYOUT
 }
 # What zipfile, zlib and numpy's header parser raise on bytes that are not a sound npz.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, MemoryError, TokenError, OSError)
@@ -42,7 +46,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, MemoryError, 
 class Name(NamedTuple):
     """What a file's name says."""
 
-    family: str  # RAVEN (which I-RAVEN and RAVEN-FAIR also use), generated or PGM
+    family: str  # RAVEN (which I-RAVEN and RAVEN-FAIR also use), generated, PGM or PGM-style
     split: str
     number: int
     regime: str | None
@@ -59,7 +63,7 @@ class ProblemFile:
 
 def configuration_names(family: str) -> tuple[str, ...]:
     """RAVEN's configurations; PGM has none, so its regimes stand in."""
-    return REGIMES if family == "PGM" else CONFIGURATION_NAMES
+    return REGIMES if family in _PGM_LAYOUT else CONFIGURATION_NAMES
 
 
 def parse_name(path: str) -> Name:
@@ -141,7 +145,7 @@ def read_resized(folder: Path, items: list[str]) -> dict[str, np.ndarray]:
 
 def _parse(arrays: np.lib.npyio.NpzFile, name: Name) -> ProblemFile:
     side = PUBLISHED_SIDE
-    if name.family == "PGM":
+    if name.family in _PGM_LAYOUT:
         # The stored shape misleads: the bytes are already in the order of 16 whole panels.
         panels = _integers(arrays, "image", (side, side, PANELS), WHITE).reshape(PANELS, side, side)
         key = "meta_matrix" if "meta_matrix" in arrays else "relation_structure_encoded"

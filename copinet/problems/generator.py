@@ -5,16 +5,16 @@ from functools import cache, partial
 import torch
 from torch import Tensor
 
-from cogmodels.storage import fingerprint
 from copinet.problems.draws import Draws, first_accepted, mix
 from copinet.problems.layouts import CONFIGURATIONS, CORNERS, SIZES, Component, Configuration
 from copinet.problems.matrices import draw_panels, draw_rules, rules_and_steps
-from copinet.problems.options import carry_out, count_alternatives, draw_plan
+from copinet.problems.options import carry_out, count_alternatives, draw_shuffled_plan
 from copinet.problems.records import Problems, blank_problems, by_configuration
 from copinet.problems.rules import ATTRIBUTES, NONE
-from copinet.problems.settings import CONTEXT, FOLDS, OPTIONS, Split, Stream
+from copinet.problems.settings import CONTEXT, OPTIONS, Split, Stream
 from copinet.problems.solver import count_any, count_given, fitting_rules
 from copinet.problems.sprites import reach
+from copinet.problems.streams import hash_sequence, in_split, problem_keys
 
 VERSION = 1  # goes up whenever a stream's problems change
 
@@ -24,7 +24,7 @@ def generate(stream: Stream, indices: Tensor) -> Problems:  # [problems]
 
     A call has a fixed cost, so ask for thousands at once.
     """
-    keys = mix(indices + int(fingerprint(stream.split, stream.seed)[:15], 16))
+    keys = problem_keys(stream, indices)
     problems = blank_problems(indices % len(CONFIGURATIONS))
     for configuration, rows in by_configuration(problems.configurations):
         answers, *parts = first_accepted(keys[rows], partial(_draw_problems, configuration, stream))
@@ -45,9 +45,7 @@ def _draw_matrices(
         panels = draw_panels(draws, component, forms, uniform)
         parts += [panels, rules_and_steps(forms)[0], uniform]
         contexts.append(_appearance(component, panels[:, :CONTEXT]))
-    # The context itself decides the split: distinct seeds alone would let simple ones recur.
-    fold = _hash_sequence(torch.cat(contexts, 1)) % len(FOLDS)
-    return parts, torch.tensor([each == split for each in FOLDS], device=draws.device)[fold]
+    return parts, in_split(torch.cat(contexts, 1), split)
 
 
 def _draw_problems(
@@ -60,10 +58,7 @@ def _draw_problems(
         count_alternatives(component, panels[:, -1], rules, uniform)
         for component, panels, rules, uniform in matrices
     ]
-    order = draws.permutations(OPTIONS)
-    answers = order.argmin(1)
-    plans = draw_plan(draws, torch.cat(alternatives, 1), stream.distractors)
-    plans = plans.take_along_dim(order[..., None], 1)
+    plans, answers = draw_shuffled_plan(draws, torch.cat(alternatives, 1), stream.distractors)
 
     parts, scores, looks = [answers], [], []
     for matrix, plan in zip(matrices, plans.split(len(ATTRIBUTES), -1), strict=True):
@@ -77,7 +72,7 @@ def _draw_problems(
         scores.append(torch.stack([count_given(fitting, rules, uniform), count_any(fitting)], -1))
         looks.append(_appearance(component, options))
 
-    score, look = torch.stack(scores).sum(0), _hash_sequence(torch.stack(looks, -1))
+    score, look = torch.stack(scores).sum(0), hash_sequence(torch.stack(looks, -1))
     rivals = (score >= score.take_along_dim(answers[:, None, None], 1)).any(-1).sum(1)
     matches = (look[:, :, None] == look[:, None]).sum((1, 2))
     return parts, (rivals == 1) & (matches == OPTIONS)
@@ -102,8 +97,3 @@ def _reaches(component: Component, device: torch.device) -> Tensor:  # [types, s
     """Sizes in whole pixels, in which two levels of the smallest squares are the same."""
     table = [[reach(corners, size, component.side) for size in SIZES] for corners in CORNERS]
     return torch.tensor(table, device=device)
-
-
-def _hash_sequence(hashes: Tensor) -> Tensor:  # [..., length] -> [...]
-    places = torch.arange(1, hashes.shape[-1] + 1, device=hashes.device)
-    return mix(hashes + mix(places)).sum(-1)

@@ -45,11 +45,18 @@ def count_alternatives(
     return alternatives.clamp(max=OPTIONS - 1)
 
 
-def draw_plan(draws: Draws, alternatives: Tensor, distractors: Distractors) -> Tensor:
-    """[problems, options, attributes] from [problems, attributes]. Option 0 is the answer."""
+def draw_shuffled_plan(
+    draws: Draws,
+    alternatives: Tensor,  # [problems, attributes]
+    distractors: Distractors,
+) -> tuple[Tensor, Tensor]:
+    """The plan [problems, options, attributes], and which option is the answer [problems]."""
+    order = draws.permutations(OPTIONS)
     if distractors == "i-raven":
-        return _bisect(draws, alternatives)
-    return _grow(draws, alternatives, from_answer_only=distractors == "raven")
+        plan = _bisect(draws, alternatives)
+    else:
+        plan = _grow(draws, alternatives, from_answer_only=distractors == "raven")
+    return plan.take_along_dim(order[..., None], 1), order.argmin(1)  # option 0 was the answer
 
 
 def carry_out(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
+from typing import Self
 
 import torch
 from torch import Tensor
@@ -16,20 +17,25 @@ SLOT = 0
 
 
 @dataclass(frozen=True)
-class Problems:
-    """Problems as symbols. Absent objects and components are NONE throughout."""
+class Symbols:
+    """A record of tensors that all have the problems as their first dimension."""
+
+    def __len__(self) -> int:
+        return len(getattr(self, fields(self)[0].name))
+
+    def __getitem__(self, rows: slice | Tensor) -> Self:
+        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+
+@dataclass(frozen=True)
+class Problems(Symbols):
+    """RAVEN-style problems as symbols. Absent objects and components are NONE throughout."""
 
     configurations: Tensor  # [problems], into CONFIGURATIONS
     objects: Tensor  # int8 [problems, 16, components, slots, fields]; absent ones come last
     rules: Tensor  # [problems, components, attributes], into RULES, or NONE
     uniform: Tensor  # bool [problems, components]: all objects of a panel are alike
     answers: Tensor  # [problems], counting from 0
-
-    def __len__(self) -> int:
-        return len(self.answers)
-
-    def __getitem__(self, rows: slice | Tensor) -> "Problems":
-        return Problems(*(getattr(self, field.name)[rows] for field in fields(self)))
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,14 @@
 """Names and settings. Nothing heavy is imported here, so that --help answers at once."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Literal, get_args
 
 from cogmodels.errors import UserError
 
 Split = Literal["train", "val", "test"]
 Distractors = Literal["i-raven", "raven", "raven-fair"]
+FamilyName = Literal["raven", "pgm"]
+Distraction = Literal["half", "all", "none"]
 
 SPLITS: tuple[Split, ...] = get_args(Split)
 # RAVEN's ten folds: problem n belongs to FOLDS[n % 10].
@@ -26,15 +28,37 @@ class Stream:
     seed: int = 0
     # Whose way of making wrong options to follow. Only I-RAVEN's does not give the answer away.
     distractors: Distractors = "i-raven"
+    # RAVEN-style or PGM-style problems.
+    family: FamilyName = "raven"
+    # In how many PGM-style problems the attributes without a relation vary at random.
+    distraction: Distraction = "half"
 
     def __post_init__(self) -> None:
-        for value, known in [(self.split, SPLITS), (self.distractors, get_args(Distractors))]:
+        for value, known in [
+            (self.split, SPLITS),
+            (self.distractors, get_args(Distractors)),
+            (self.family, get_args(FamilyName)),
+            (self.distraction, get_args(Distraction)),
+        ]:
             if value not in known:
                 raise UserError(f"There is no stream with {value!r}. Use {', '.join(known)}.")
+        if self.family == "pgm" and self.distractors != Stream.distractors:
+            raise UserError("PGM-style problems have one kind of options. Leave out --distractors.")
+        if self.family == "raven" and self.distraction != Stream.distraction:
+            raise UserError("--distraction is for PGM-style problems. Add --family pgm.")
 
     @property
     def label(self) -> str:
-        return f"generated problems with {self.distractors.upper()}-style options"
+        if self.family == "raven":
+            return f"generated problems with {self.distractors.upper()}-style options"
+        ending = {"half": "", "all": " with distraction", "none": " without distraction"}
+        return f"generated PGM-style problems{ending[self.distraction]}"
+
+    @property
+    def identity(self) -> dict[str, object]:
+        """The settings that a fingerprint covers: PGM-style ones do not concern other streams."""
+        unused = ("family", "distraction") if self.family == "raven" else ()
+        return {name: value for name, value in asdict(self).items() if name not in unused}
 
 
 @dataclass(frozen=True)

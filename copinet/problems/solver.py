@@ -41,7 +41,10 @@ def solver_scores(problems: Problems) -> Tensor:  # [problems, options]
 
 def options_only_scores(problems: Problems) -> Tensor:  # [problems, options]
     """How many attribute values each option shares with the other options."""
-    described = describe(problems.objects[:, CONTEXT:]).flatten(2)
+    return count_shared(describe(problems.objects[:, CONTEXT:]).flatten(2))
+
+
+def count_shared(described: Tensor) -> Tensor:  # [problems, options, values] -> [problems, options]
     return (described[:, :, None] == described[:, None]).sum((2, 3)) - described.shape[2]
 
 

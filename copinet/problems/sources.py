@@ -14,10 +14,9 @@ from torch import Tensor
 from cogmodels.errors import UserError
 from cogmodels.runtime import derive_seed
 from cogmodels.storage import Arrays, fingerprint
-from copinet.problems import files, generator, store
-from copinet.problems.layouts import CONFIGURATION_NAMES, CONFIGURATIONS
-from copinet.problems.records import Batch, meta_matrix
-from copinet.problems.render import render
+from copinet.problems import files, store
+from copinet.problems.families import FAMILIES
+from copinet.problems.records import Batch
 from copinet.problems.settings import MAX_COUNT, Order, Split, Stream
 
 HOST_BYTES = 2**29  # a split of a store up to this size is kept in main memory
@@ -111,19 +110,21 @@ def generated_source(
     """
     if count is not None and not 1 <= count <= MAX_COUNT:
         raise UserError(f"The number of problems must be from 1 to {MAX_COUNT:,}, not {count}.")
+    family = FAMILIES[stream.family]
 
     def read(groups: Iterable[np.ndarray]) -> Iterator[Batch]:
         groups = iter(groups)
         for first in groups:
             ahead = [first, *itertools.islice(groups, block // len(first))]
-            drawn = generator.generate(stream, torch.from_numpy(np.concatenate(ahead)).to(device))
+            drawn = family.generate(stream, torch.from_numpy(np.concatenate(ahead)).to(device))
             for numbers, end in zip(ahead, itertools.accumulate(map(len, ahead)), strict=True):
                 problems = drawn[end - len(numbers) : end]
-                labels = problems.answers, problems.configurations, meta_matrix(problems.rules)
-                items = [_item(stream, number) for number in numbers.tolist()]
-                yield Batch(render(problems), *labels, items)
+                items = [family.item(stream.split, number) for number in numbers.tolist()]
+                labels = problems.answers, *family.labels(problems)
+                yield Batch(family.render(problems), *labels, items)
 
-    return Source(count, CONFIGURATION_NAMES, fingerprint(generator.VERSION, stream, count), read)
+    identity = fingerprint(family.version, stream.identity, count)
+    return Source(count, family.configurations, identity, read)
 
 
 def select(source: Source, numbers: np.ndarray) -> Source:
@@ -173,8 +174,3 @@ def _select(loaded: dict[str, Tensor], numbers: np.ndarray) -> dict[str, Tensor]
 
 def _tensors(arrays: Arrays, device: torch.device) -> dict[str, Tensor]:
     return {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
-
-
-def _item(stream: Stream, number: int) -> str:
-    folder = CONFIGURATIONS[number % len(CONFIGURATIONS)].folder
-    return f"{folder}/generated_{stream.split}_{number}"

@@ -9,6 +9,7 @@ import torch
 from cogmodels.errors import UserError
 from copinet.problems import export, files
 from copinet.problems.annotations import read_annotation
+from copinet.problems.families import FAMILIES
 from copinet.problems.generator import generate
 from copinet.problems.layouts import CONFIGURATIONS
 from copinet.problems.settings import Order, Stream
@@ -143,7 +144,7 @@ def test_rewriting_official_problems_gives_their_labels(official, tmp_path):
     theirs = official("raven")
     for row in range(0, len(theirs.paths), 6):
         path, original = tmp_path / f"{row}.npz", theirs.paths[row]
-        export._write_problem(path, theirs.problems[row : row + 1], "a test")
+        FAMILIES["raven"].write(path, theirs.problems[row : row + 1], "a test")
         written = np.load(path)
         for key, array in np.load(original).items():
             assert (written[key].shape, written[key].dtype) == (array.shape, array.dtype)

@@ -139,7 +139,7 @@ def test_draws_are_splitmix64():
 
 
 def test_splits_share_no_context_even_from_the_same_random_numbers(monkeypatch):
-    monkeypatch.setattr("copinet.problems.generator.fingerprint", lambda *parts: "0" * 32)
+    monkeypatch.setattr("copinet.problems.streams.fingerprint", lambda *parts: "0" * 32)
     contexts = [
         {
             each.tobytes()
