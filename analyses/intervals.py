@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from cogmodels.stats import cluster_bootstrap_interval
 
-FEWEST_CLUSTERS = 5  # resampling fewer says nothing
+FEWEST_CLUSTERS = 10  # resampling fewer gives an interval that is far too narrow
 RESAMPLES = 2000
 
 

@@ -21,4 +21,6 @@ def estimate(value: float, low: float, high: float, sign: str = "") -> str:
     """A figure and its interval. With `sign` "+" it is a difference."""
     if math.isnan(value):
         return ""
+    if math.isnan(low):
+        return f"{value:{sign}.1f} (too few for an interval)"
     return f"{value:{sign}.1f} ({low:{sign}.1f} to {high:{sign}.1f})"

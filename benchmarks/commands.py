@@ -55,7 +55,7 @@ def main():
     print(hardware())
     drawings = omniglot.load_drawings("small")
     with tempfile.TemporaryDirectory() as folder:
-        for count in (1, 20, 200):
+        for count in (1, 10, 20, 200):
             for n in range(count):
                 omniglot.write_image(
                     f"{folder}/{count}/{n}.png", drawings[20 * n + (count == 1)].image
@@ -69,6 +69,10 @@ def main():
             "bpl parse 200",
             "bpl classify --classes 20 --tests 1",
             "bpl classify --classes 200 --tests 20",
+            "bpl exemplars 1/0.png",
+            "bpl exemplars 1/0.png --count 1000",
+            "bpl concepts 10",
+            "bpl concepts --count 1000",
             "bpl sample",
             "bpl sample --count 10000 --tokens 1",
             "bpl learn",

@@ -50,7 +50,7 @@ def in_lesioned_order(library: Library, programs: Programs) -> Programs:
 
 
 def _flat_types(library: Library) -> dict[str, Tensor]:
-    """The distributions of most entropy that keep a character's mean size and place."""
+    """Flat distributions that keep the mean counts, scale and start, and the spreads."""
     weights, counts = library.primitive_probs, torch.arange(1.0, TABULATED + 1).double()
     strokes = library.stroke_count_probs @ counts
     parts = (library.stroke_count_probs * counts) @ library.sub_stroke_count_probs @ counts

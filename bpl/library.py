@@ -65,6 +65,11 @@ class Library:
     def lesion(self) -> Lesion:
         return self.origin.get("lesion", "none")
 
+    @property
+    def title(self) -> str:
+        """The model's name in tables and pictures."""
+        return "BPL" if self.lesion == "none" else f"BPL, {self.lesion} lesion"
+
     @cached_property
     def stroke_count_log_probs(self) -> Tensor:  # [MOST_STROKES + 1], indexed by the count
         return _with_tail(self.stroke_count_probs, MOST_STROKES)

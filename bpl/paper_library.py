@@ -14,6 +14,15 @@ from torch import Tensor
 from bpl.library import NEGLIGIBLE
 from cogmodels.errors import UserError
 
+# Omniglot's background set, as its folders are named.
+ALPHABETS = """
+Alphabet_of_the_Magi Anglo-Saxon_Futhorc Arcadian Armenian Asomtavruli_(Georgian) Balinese Bengali
+Blackfoot_(Canadian_Aboriginal_Syllabics) Braille Burmese_(Myanmar) Cyrillic Early_Aramaic Futurama
+Grantha Greek Gujarati Hebrew Inuktitut_(Canadian_Aboriginal_Syllabics) Japanese_(hiragana)
+Japanese_(katakana) Korean Latin Malay_(Jawi_-_Arabic) Mkhedruli_(Georgian) N_Ko
+Ojibwe_(Canadian_Aboriginal_Syllabics) Sanskrit Syriac_(Estrangelo) Tagalog Tifinagh
+"""
+
 
 def read_paper_library(path: Path) -> dict[str, Any]:
     """The fields of a `Library`, from pyBPL's `lib_data` folder or a zip of it."""
@@ -69,5 +78,8 @@ def _convert(root: Path | zipfile.Path) -> dict[str, Any]:
         # The paper has neither shear nor a smooth warp.
         "shear_sds": torch.full((2,), NEGLIGIBLE, dtype=torch.float64),
         "warp_sd": torch.tensor(NEGLIGIBLE, dtype=torch.float64),
-        "origin": {"source": "published by Lake, Salakhutdinov and Tenenbaum (2015)"},
+        "origin": {
+            "source": "published by Lake, Salakhutdinov and Tenenbaum (2015)",
+            "alphabets": ALPHABETS.split(),
+        },
     }

@@ -125,13 +125,13 @@ def save_choices(
                     ax.spines[:].set(color="black", linewidth=1)
 
 
-def save_samples(path: Path, samples: Samples) -> None:
+def save_samples(path: Path, samples: Samples, model: str = "BPL") -> None:
     """The first characters: each one's strokes, then its first few tokens."""
     count, tokens = samples.images.shape[:2]
     drawn = min(tokens, SAMPLE_COLUMNS - 1)
     across = SAMPLE_COLUMNS // (drawn + 1)
     shown = min(count, across * SAMPLE_ROWS)
-    title = "Characters generated from BPL's prior: strokes, then drawings."
+    title = f"Characters generated from the prior of {model}: strokes, then drawings."
     if (shown, drawn) != (count, tokens):
         title += f" {shown * drawn} of {count * tokens} drawings."
     sketches = motor.stroke_splines(samples.programs.select(range(0, shown * tokens, tokens)))

@@ -7,7 +7,7 @@ from cogmodels.errors import UserError
 
 Lesion = Literal["none", "type", "token", "order", "compositionality"]
 
-MOST_VARIATION = 5.0  # of new exemplars; beyond it they are not the same character
+MOST_VARIATION = 3.0  # of new exemplars; beyond it they are not the same character
 EFFECTIVE_INK = 180.0  # about a quarter of a typical Omniglot drawing's
 
 

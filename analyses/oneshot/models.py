@@ -81,14 +81,9 @@ def _run_bpl(runs: Sequence[Run], options: Options) -> Outcome:
         )
         for result in classifications
     ]
-    parts = [TITLES["bpl"]]
-    if options.library:
-        parts.append(f"library {Path(options.library).name}")
-    if options.lesion != "none":
-        parts.append(f"{options.lesion} lesion")
     return Outcome(
         options.agent,
-        ", ".join(parts),
+        library.title + (f" ({Path(options.library).name})" if options.library else ""),
         responses,
         probabilistic=True,
         picture_note="Each image is shown with its best parse.",

@@ -5,14 +5,13 @@ from typing import Any
 
 import pandas as pd
 
+from analyses.intervals import FEWEST_CLUSTERS
 from analyses.oneshot.data import Benchmark
 from analyses.oneshot.models import Outcome
 from analyses.published import ONE_SHOT_ERRORS, ONE_SHOT_TRIALS
 from cogmodels.runtime import derive_seed
 from cogmodels.stats import Rate, cluster_bootstrap_interval, rate
 from cogmodels.trials import trial_table
-
-MIN_BOOTSTRAP_RUNS = 10  # resampling fewer gives an interval that is far too narrow
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ def summarise(benchmark: Benchmark, trials: pd.DataFrame, model: str, *, seed: i
     runs = trials.groupby("run", sort=False)["correct"]
     by_run = {str(name): rate(correct == 0) for name, correct in runs}
     over_runs = None
-    if len(by_run) >= MIN_BOOTSTRAP_RUNS:
+    if len(by_run) >= FEWEST_CLUSTERS:
         over_runs = cluster_bootstrap_interval(
             100 * (1 - trials["correct"]), trials["run"], seed=derive_seed("bootstrap", seed)
         )

@@ -27,12 +27,13 @@ def main() -> None:
         print(note, file=sys.stderr)
     prepare_folder(options.out)
 
-    trials, provenance = {}, {}
+    trials, titles, provenance = {}, {}, {}
     for name in dict.fromkeys(options.models or ROWS):
         outcome = models.take_trials(benchmark.runs, options.of_row(name))
         trials[name], provenance[name] = results.tabulate(benchmark, outcome), outcome.provenance
+        titles[name] = outcome.title + " (trained on these images)" * bool(outcome.warning)
         print(outcome.warning or f"Finished {name}.", file=sys.stderr)
-    errors = table.error_table(trials, comparable=benchmark.comparable)
+    errors = table.error_table(trials, titles, comparable=benchmark.comparable)
     write_trials(options.out / "trials.csv", pd.concat(trials.values()))
     write_trials(options.out / "errors.csv", errors)
     table.save_figure(options.out / "errors.png", errors, benchmark.description)

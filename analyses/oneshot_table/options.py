@@ -12,29 +12,22 @@ from cogmodels.errors import UserError
 
 @dataclass(frozen=True)
 class Row:
-    title: str
     options: dict[str, Any]  # of analyses.oneshot
     published: str | None = None  # the agent in `ONE_SHOT_ERRORS`
 
 
 ROWS = {
-    "bpl": Row("BPL", {}, "BPL, 30 alphabets"),
-    "small1": Row(
-        "BPL, five alphabets (small1)", {"library": "small1"}, "BPL, 5 alphabets (set A)"
-    ),
-    "small2": Row(
-        "BPL, five alphabets (small2)", {"library": "small2"}, "BPL, 5 alphabets (set B)"
-    ),
-    "type": Row("BPL, type lesion", {"lesion": "type"}),
-    "token": Row("BPL, token lesion", {"lesion": "token"}, "BPL, no learning-to-learn (tokens)"),
-    "order": Row("BPL, order lesion", {"lesion": "order"}),
-    "compositionality": Row(
-        "BPL, compositionality lesion", {"lesion": "compositionality"}, "BPL, no compositionality"
-    ),
-    "convnet": Row("Convnet", {"model": "convnet"}, "Convnet, 30 alphabets"),
-    "siamese": Row("Siamese network", {"model": "siamese"}, "Siamese network"),
-    "contrast": Row("Contrast network", {"model": "contrast"}),
-    "hausdorff": Row("Modified Hausdorff", {"model": "hausdorff"}, "Modified Hausdorff"),
+    "bpl": Row({}, "BPL, 30 alphabets"),
+    "small1": Row({"library": "small1"}, "BPL, 5 alphabets (set A)"),
+    "small2": Row({"library": "small2"}, "BPL, 5 alphabets (set B)"),
+    "type": Row({"lesion": "type"}),
+    "token": Row({"lesion": "token"}, "BPL, no learning-to-learn (tokens)"),
+    "order": Row({"lesion": "order"}),
+    "compositionality": Row({"lesion": "compositionality"}, "BPL, no compositionality"),
+    "convnet": Row({"model": "convnet"}, "Convnet, 30 alphabets"),
+    "siamese": Row({"model": "siamese"}, "Siamese network"),
+    "contrast": Row({"model": "contrast"}),
+    "hausdorff": Row({"model": "hausdorff"}, "Modified Hausdorff"),
 }
 
 

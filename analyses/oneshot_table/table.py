@@ -13,7 +13,9 @@ from cogmodels import style
 from cogmodels.stats import rate
 
 
-def error_table(trials: dict[str, pd.DataFrame], *, comparable: bool) -> pd.DataFrame:
+def error_table(
+    trials: dict[str, pd.DataFrame], titles: dict[str, str], *, comparable: bool
+) -> pd.DataFrame:
     """Percent wrong, and the difference from the first model on the same trials.
 
     Published errors are given only beside the trials on which they were measured.
@@ -23,7 +25,7 @@ def error_table(trials: dict[str, pd.DataFrame], *, comparable: bool) -> pd.Data
     for name, own in trials.items():
         worse = 100 * (first["correct"] - own["correct"]).mask([own is first] * len(own))
         rows.append(
-            {"model": ROWS[name].title}
+            {"model": titles[name]}
             | asdict(rate(own["correct"] == 0))
             | clustered_mean(worse, own["run"], "difference")
             | {"published": errors.get(ROWS[name].published or "")}

@@ -25,10 +25,10 @@ def main() -> None:
     scores = experiment.score(cases, options.seed)
     summary = report.summarise(scores)
 
-    model = "BPL" if options.lesion == "none" else f"BPL with the {options.lesion} lesion"
-    title = f"{model} on {scores['character'].nunique()} characters of unseen alphabets"
-    write_trials(options.out / "drawings.csv", scores.assign(lesion=options.lesion))
-    write_trials(options.out / "agreement.csv", summary.assign(lesion=options.lesion))
+    model = options.load_library().title
+    title = f"{model}, on {scores['character'].nunique()} characters of unseen alphabets"
+    write_trials(options.out / "drawings.csv", scores.assign(model=model))
+    write_trials(options.out / "agreement.csv", summary.assign(model=model))
     report.save_agreement(options.out / "agreement.png", summary, title)
     report.save_parses(options.out / "parses.png", cases, model)
     write_summary(

@@ -37,11 +37,9 @@ def parse_unseen(drawings: list[Drawing], options: Options) -> tuple[list[Case],
     used: dict[str, str] = {}
     for name in [options.library] if options.library else [None, *FIVE_ALPHABETS]:
         library = replace(options, library=name).load_library()
-        seen = library.origin.get("alphabets")
-        if seen is None and options.data != "evaluation":
-            raise UserError(f"{name}: has seen every background alphabet. Use --data evaluation.")
-        unseen = [pair for pair in left if pair[0].alphabet not in (seen or ())]
-        left = [pair for pair in left if pair[0].alphabet in (seen or ())]
+        seen = library.origin["alphabets"]
+        unseen = [pair for pair in left if pair[0].alphabet not in seen]
+        left = [pair for pair in left if pair[0].alphabet in seen]
         if unseen:
             posteriors = bpl.parse_images(
                 {f"{one.alphabet}/{one.character}/{one.name}": one.image for one, _ in unseen},

@@ -27,8 +27,13 @@ def main() -> None:
     from cogmodels.trials import write_trials
 
     library = bpl.load_library(options.library)
-    tasks, data = load_tasks(options, library.origin.get("alphabets", []))
+    if library.lesion != "none":
+        raise UserError(f"{options.library}: has a lesion. Give an intact library, and --lesions.")
+    tasks, data = load_tasks(options, library.origin["alphabets"])
     prepare_folder(options.out)
+    for name in report.TITLES.keys() - options.tasks:  # an earlier run's would pass for this one's
+        for kind in ("png", "csv"):
+            (options.out / f"{name}.{kind}").unlink(missing_ok=True)
 
     verdicts, tables = [], {}
     for task in tasks:

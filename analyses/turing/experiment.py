@@ -19,7 +19,7 @@ from cogmodels.runtime import derive_seed, versions
 from cogmodels.storage import Arrays, fingerprint, source_fingerprint
 from cogmodels.trials import trial_table
 
-OURS, PLAIN = "BPL", "BPL, plain prior"
+PLAIN = "BPL, plain prior"
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +56,8 @@ def model_drawings(
         )
 
     for lesion in dict.fromkeys(options.lesions):
-        name = OURS if lesion == "none" else f"{OURS}, {lesion} lesion"
-        yield name, draw(bpl.lesion(library, lesion))
+        prior = bpl.lesion(library, lesion)
+        yield prior.title, draw(prior)
         if lesion == "none" and task.name != "exemplars":
             yield PLAIN, draw(library, reuse=False)
 

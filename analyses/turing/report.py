@@ -70,7 +70,9 @@ def save_judge(path: Path, judged: pd.DataFrame, data: str) -> None:
             draw_intervals(ax, list(own["model"]), estimates, colours)
             ax.axvline(50, color="0.6", linestyle="--", linewidth=0.8)
             ax.set_title(f"{TITLES[task]} (n = {own['n'].iloc[0]:,} each)", loc="left")
-        axes[-1].set_xlim(min(45, judged["percent_low"].min() - 1), 100)
+        axes[-1].set_xlim(
+            np.nanmin([45, judged["percent"].min() - 1, judged["percent_low"].min() - 1]), 100
+        )
         axes[-1].set_xlabel(
             "Drawings rightly called a person's or a machine's (%), with 95% interval"
         )

@@ -8,6 +8,7 @@ from cogmodels.errors import UserError
 from omniglot.files import natural_order
 from omniglot.images import check_image_count, is_image
 
+GENERATED = "generated"  # the folder of single drawings
 PARSE = ".parse"  # ends the stem of what `parse` writes
 
 
@@ -38,3 +39,12 @@ def output_stems(files: Sequence[Path]) -> list[str]:
     if len(uses) == len(files):
         return [file.stem for file in files]
     return [f"{n}-{file.stem}" for n, file in enumerate(files, start=1)]
+
+
+def protect_inputs(files: Sequence[Path], out: Path, command: str) -> None:
+    """Refuse an image that the command would replace with its own results."""
+    replaced = [*out.glob(f"{command}.*"), *out.glob(f"{GENERATED}/bpl_{command}_*")]
+    doomed = {path.resolve() for path in replaced}
+    for file in files:
+        if file.resolve() in doomed:
+            raise UserError(f"{file}: this run would replace it. Choose another --out.")

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from pathlib import Path
 
 import torch
 
 from bpl import motor
-from bpl.api import parse_images
 from bpl.generate.drawing import (
     BATCH,
     Samples,
@@ -17,7 +16,7 @@ from bpl.generate.drawing import (
     samples_of,
     with_tokens,
 )
-from bpl.generate.hand import CLOSE_PARSE, SLOPPINESS, steadied
+from bpl.generate.hand import SLOPPINESS, parse_closely, steadied
 from bpl.generate.legibility import Style
 from bpl.generate.reuse import adapted, generate_reusing
 from bpl.images import Images, named_images
@@ -26,6 +25,7 @@ from bpl.library import Library, load_library
 from bpl.model import generate_type
 from bpl.program import Programs
 from bpl.seeding import seeded
+from bpl.work import Execution
 from cogmodels.errors import UserError
 from cogmodels.runtime import derive_seed
 
@@ -44,19 +44,24 @@ def concepts(
     reuse: bool = True,
     library: Library | None = None,
     seed: int = 0,
-    **options: Any,
+    workers: int | None = None,
+    cache: Path | str | None = None,
+    progress: bool = False,
 ) -> Samples:
     """Invent `count` characters: in the style of about ten `examples`, or freely without any.
 
     With `reuse`, parts are repeated from the examples and within a character. Without, they come
-    from the plain prior. Other options are those of `parse_images`.
+    from the plain prior. `bpl.api` describes the other arguments.
     """
     check_count(count, 1)
     library = library or load_library()
-    memory = None if examples is None else _remember(examples, library, seed, options)
+    execution = Execution(workers, cache, progress)
+    memory = None if examples is None else _remember(examples, library, seed, execution)
     # A first drawing has no type to depart from, so it needs no more noise than the least.
     hand = replace(steadied(library, SLOPPINESS[0], variation=0.3), shift_sds=library.shift_sds / 2)
-    prior = replace(library, shape_sds=SMOOTHER * library.shape_sds)
+    # Under the type lesion a shape is all spread, so that narrowing it would only shrink it.
+    smoother = 1 if library.lesion == "type" else SMOOTHER
+    prior = replace(library, shape_sds=smoother * library.shape_sds)
     prior = adapted(prior, memory) if memory and reuse else prior
     concentration = WITHIN_ALPHABET if memory else WITHIN_CHARACTER
 
@@ -81,13 +86,13 @@ def _attainable(style: Style, invent: Callable[[int], Programs]) -> Style:
     return style.loosened(times)
 
 
-def _remember(examples: Images, library: Library, seed: int, options: dict[str, Any]) -> Programs:
+def _remember(examples: Images, library: Library, seed: int, execution: Execution) -> Programs:
     """Each example's best program, in the middle of the canvas and with its parts as drawn."""
-    if (given := len(named_images(examples, "example"))) > MOST_EXAMPLES:
-        raise UserError(f"{given:,} examples are over the limit of {MOST_EXAMPLES}. Ten will do.")
-    posteriors = parse_images(
-        examples, library=steadied(library), settings=CLOSE_PARSE, seed=seed, **options
-    )
+    if len(named := named_images(examples, "example")) > MOST_EXAMPLES:
+        raise UserError(
+            f"{len(named):,} examples are over the limit of {MOST_EXAMPLES}. Ten will do."
+        )
+    posteriors = parse_closely(library, named, seed, execution)
     best = Programs.concatenate([one.programs.select([0]) for one in posteriors])
     starts = [path[0] for one in motor.stroke_splines(best) for path in motor.pen_paths(one)]
     return centred(

@@ -19,6 +19,7 @@ from omniglot.limits import MAX_IMAGES
 BATCH = 1024
 PATIENCE, LONGEST_ODDS = 200_000, 2000  # tries in all, and further ones for each success
 MARGIN = 1.0  # pixels between the pen and the edge
+LEAST_STRETCH = 0.4  # a Gaussian can also flatten a character or mirror it
 MIDDLE = (CANVAS - 1) / 2 * torch.tensor([1.0, -1.0]).double()
 
 Condition = Callable[[Programs], Tensor]  # bool [programs]
@@ -106,7 +107,7 @@ def redrawn(library: Library, programs: Programs, rows: Tensor) -> Programs:
         # The last few are the hardest, so each of them gets several tries at once.
         slots = waiting.repeat_interleave(max(min(16 + tries, BATCH) // len(waiting), 1))
         drawn = with_tokens(library, programs.select(rows[slots]).types)
-        inside = on_canvas(drawn)
+        inside = on_canvas(drawn) & (drawn.tokens.stretch > LEAST_STRETCH).all(1)
         done, first_success = map(torch.from_numpy, np.unique(slots[inside], return_index=True))
         batches.append(drawn.select(torch.where(inside)[0][first_success]))
         filled.append(done)

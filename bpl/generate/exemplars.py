@@ -1,22 +1,23 @@
 """New exemplars: other tokens of the type that one image shows."""
 
 import math
-from typing import Any
+from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from bpl.api import parse_images
 from bpl.generate.drawing import BATCH, Samples, centred, check_count, redrawn, render, samples_of
-from bpl.generate.hand import CLOSE_PARSE, SLOPPINESS, steadied
+from bpl.generate.hand import SLOPPINESS, parse_closely, steadied
 from bpl.generate.legibility import topology
 from bpl.images import Images, named_images
 from bpl.inference.posterior import Posterior
+from bpl.lesions import in_lesioned_order
 from bpl.library import Library, load_library
 from bpl.program import Programs
 from bpl.seeding import seeded
 from bpl.settings import MOST_VARIATION
+from bpl.work import Execution
 from cogmodels.errors import UserError
 from cogmodels.runtime import derive_seed
 
@@ -30,25 +31,25 @@ def exemplars(
     variation: float = 1.0,
     library: Library | None = None,
     seed: int = 0,
-    **options: Any,
+    workers: int | None = None,
+    cache: Path | str | None = None,
+    progress: bool = False,
 ) -> Samples:
     """`count` new drawings of the character in an image, or in each of several.
 
-    `variation` scales how much they differ. Other options are those of `parse_images`.
+    `variation` scales how much they differ. `bpl.api` describes the other arguments.
     """
     if not 0 < variation <= MOST_VARIATION:
         raise UserError(f"variation is {variation}: it must be above 0, up to {MOST_VARIATION:g}.")
     named = named_images(images)
     check_count(len(named), count)
     library = library or load_library()
-    posteriors = parse_images(
-        images, library=steadied(library), settings=CLOSE_PARSE, seed=seed, **options
-    )
+    posteriors = parse_closely(library, named, seed, Execution(workers, cache, progress))
     hands = [steadied(library, sloppiness, variation) for sloppiness in SLOPPINESS]
     drawn = []
     for posterior in posteriors:
         with seeded(derive_seed(seed, posterior.image)):
-            drawn.append(_redraw(hands, posterior, count))
+            drawn.append(in_lesioned_order(library, _redraw(hands, posterior, count)))
     return samples_of(Programs.concatenate(drawn), len(drawn))
 
 

@@ -8,15 +8,16 @@ against people's drawings of background characters.
 
 from dataclasses import replace
 
+from bpl.images import NamedImage
+from bpl.inference.posterior import Posterior
 from bpl.library import Library
-from bpl.settings import ParseSettings, Settings
+from bpl.settings import ParseSettings
+from bpl.work import Execution, parse_all
 
 # People differ: some keep their lines straight and upright, and some do not.
 SLOPPINESS = (0.02, 0.25, 1.0)
 # Corners and small loops hardly change a classification, but a copy must have them.
-CLOSE_PARSE = Settings(
-    ParseSettings(spline_error=1.5, effective_ink=700.0, shortlist=5, type_sweeps=5)
-)
+CLOSE_PARSE = ParseSettings(spline_error=1.5, effective_ink=700.0, shortlist=5, type_sweeps=5)
 
 
 def steadied(library: Library, sloppiness: float = 1.0, variation: float = 1.0) -> Library:
@@ -34,3 +35,10 @@ def steadied(library: Library, sloppiness: float = 1.0, variation: float = 1.0) 
     if not library.warps:
         del noises["warp_sd"]
     return replace(library, **noises)  # type: ignore[arg-type]
+
+
+def parse_closely(
+    library: Library, images: list[NamedImage], seed: int, execution: Execution
+) -> list[Posterior]:
+    """Programs for images that the steady hand is to follow."""
+    return parse_all(steadied(library), images, CLOSE_PARSE, seed, execution)

@@ -29,6 +29,7 @@ COPY = 0.075  # of a character's size: the mean distance within which it is a co
 class Style:
     limits: np.ndarray  # [2, 6] as ANY_ALPHABET
     examples: list[np.ndarray]  # their outlines
+    copy: float = COPY
 
     @staticmethod
     def of(examples: Programs | None) -> "Style":
@@ -37,7 +38,12 @@ class Style:
         sizes = _sizes(examples)
         measures = np.column_stack([sizes, _ink(render(examples), sizes)[:, :-1]])
         limits = np.quantile(measures, [0.1, 0.9], axis=0, method="nearest")
-        return Style(limits, _outlines(examples))
+        outlines = _outlines(examples)
+        # In a dense alphabet even different characters lie close, and so may an invention.
+        nearest = [
+            min((_distance(a, b) for b in outlines if b is not a), default=1) for a in outlines
+        ]
+        return Style(limits, outlines, float(np.clip(0.8 * np.median(nearest), COPY / 2, COPY)))
 
     def loosened(self, times: float) -> "Style":
         return replace(self, limits=self.limits + np.outer([-times, times], LEEWAY))
@@ -51,7 +57,9 @@ class Style:
             passed[passed] = _within(ink[:, :-1], self.limits[:, 3:]) & (ink[:, -1] == 0)
         if passed.any() and self.examples:
             outlines = _outlines(programs.select(np.flatnonzero(passed).tolist()))
-            passed[passed] = [not any(_copies(a, b) for b in self.examples) for a in outlines]
+            passed[passed] = [
+                all(_distance(a, b) >= self.copy for b in self.examples) for a in outlines
+            ]
         return torch.from_numpy(passed)
 
 
@@ -94,5 +102,5 @@ def _outlines(programs: Programs) -> list[np.ndarray]:
     return outlines
 
 
-def _copies(a: np.ndarray, b: np.ndarray) -> bool:
-    return any(max(d.min(0).mean(), d.min(1).mean()) < COPY for d in map(cdist, a, b))
+def _distance(a: np.ndarray, b: np.ndarray) -> float:
+    return min(max(d.min(0).mean(), d.min(1).mean()) for d in map(cdist, a, b))

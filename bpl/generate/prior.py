@@ -28,10 +28,9 @@ def sample(
         programs = first_that_pass(
             lambda tries: with_tokens(prior, generate_type(prior, tries)), count, on_canvas
         )
-        programs = in_lesioned_order(prior, programs)
         if tokens > 1:
             characters = torch.arange(count)
             others = characters.repeat_interleave(tokens - 1)
             programs = Programs.concatenate([programs, redrawn(prior, programs, others)])
             programs = programs.select(torch.cat([characters, others]).argsort(stable=True))
-    return samples_of(programs, count)
+        return samples_of(in_lesioned_order(prior, programs), count)

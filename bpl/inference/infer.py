@@ -57,7 +57,7 @@ def propose(
     if not sketches:
         raise UserError(
             f"a stroke needs over {MOST_SUB_STROKES} sub-strokes, which is the limit. "
-            "Give a simpler drawing, or allow a larger spline error."
+            "Give a simpler drawing."
         )
     return sketches
 

@@ -18,11 +18,15 @@ def test_differences_are_paired_and_published_errors_stay_with_their_trials():
         name: pd.DataFrame({"run": runs, "correct": (right >= runs // 2 + extra).astype(int)})
         for name, extra in [("bpl", 0), ("token", 1), ("contrast", 2)]
     }
-    table = error_table(trials, comparable=True)
+    table = error_table(trials, {name: name for name in trials}, comparable=True)
     assert table["wrong"].tolist() == [20, 30, 40]
     np.testing.assert_equal(table["difference_low"].to_numpy(), [np.nan, 10, 20])
     np.testing.assert_equal(table["published"].to_numpy(), [3.3, 11, np.nan])
-    assert error_table(trials, comparable=False)["published"].isna().all()
+    assert (
+        error_table(trials, {name: name for name in trials}, comparable=False)["published"]
+        .isna()
+        .all()
+    )
     assert {row.published for row in ROWS.values()} <= {None, *(e.agent for e in ONE_SHOT_ERRORS)}
 
 

@@ -9,13 +9,13 @@ from scipy import ndimage
 import bpl
 import omniglot
 from analyses.turing.__main__ import main
-from analyses.turing.experiment import Standardised
+from analyses.turing.experiment import Standardised, model_drawings
 from analyses.turing.features import features
 from analyses.turing.judge import verdicts
 from analyses.turing.options import Options
 from analyses.turing.results import exemplar_table
 from analyses.turing.standard import redraw, standard_lines
-from analyses.turing.tasks import ORIGINAL, PEOPLE, load_tasks
+from analyses.turing.tasks import ORIGINAL, PEOPLE, Task, load_tasks
 from cogmodels import cli
 from cogmodels.errors import UserError
 
@@ -79,6 +79,9 @@ def test_copies_are_recognised_and_do_not_vary():
     table = exemplar_table(Standardised(targets, None), drawn)
     assert table["recognised"].tolist() == [100, 0]
     assert table["variety"].max() < 1e-9
+    pairs = Standardised(np.concatenate([targets, others[:, :1]], 1), None)
+    mixed = exemplar_table(Standardised(targets, None), {"pairs": pairs})
+    assert mixed["variety"][0] == pytest.approx(table["departure"][1])
     assert table["departure"][0] < 1e-9 < 1 < table["departure"][1]
 
 
@@ -140,13 +143,28 @@ def test_the_papers_stimuli_are_read_whole(data_file):
         assert images.mean(-1).max() < 0.97  # no line of a frame is left
 
 
-def test_omniglot_stands_in_with_unseen_alphabets_only(data_folder, tmp_path, monkeypatch):
+def test_omniglot_stands_in_with_unseen_alphabets_only(
+    data_folder, data_file, tmp_path, monkeypatch
+):
     data = data_folder / "omniglot/images_background_small1.zip"
     with pytest.raises(UserError, match="there are 0"):
         load_tasks(Options(data=str(data)), bpl.load_library().origin["alphabets"])
+    paper = bpl.load_library(data_file("bpl-reference/lib_data.zip"))
+    with pytest.raises(UserError, match="there are 0"):
+        load_tasks(Options(data=str(data)), paper.origin["alphabets"])
     line = f"turing --data {data} --library small2 --tasks exemplars --lesions none --groups 5"
     monkeypatch.setattr(sys, "argv", [*line.split(), "--out", str(tmp_path)])
     cli.run(main)
     table = pd.read_csv(tmp_path / "exemplars.csv").set_index("agent")
     assert table["n"].to_dict() == {PEOPLE: 45, "BPL": 45}
     assert table["recognised"].min() > 60
+
+
+def test_each_alphabet_gets_inventions_from_its_own_examples():
+    bars = np.zeros((2, 1, 105, 105), bool)
+    bars[0, 0, 50:55, 20:85] = bars[1, 0, 20:85, 50:55] = True
+    task = Task("alphabet", bars, {PEOPLE: bars.repeat(6, 1)})
+    drawn = dict(model_drawings(task, bpl.load_library(), Options(lesions=("none",))))
+    assert list(drawn) == ["BPL", "BPL, plain prior"]
+    wide = drawn["BPL"].any(2).sum(2) > drawn["BPL"].any(3).sum(2)
+    assert wide.tolist() == [[True] * 6, [False] * 6]

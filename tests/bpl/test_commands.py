@@ -83,6 +83,16 @@ def test_exemplars_and_concepts_write_the_apis_drawings(command, letters, librar
         assert {path.suffix for path in tmp_path.glob(f"out/{name}.*")} == {".png", ".gif", ".svg"}
 
 
+def test_a_generated_drawing_is_not_lost_by_copying_it(command, tmp_path, capsys):
+    command("exemplars tests/L.png --count 2")
+    command("concepts --count 2")
+    for line in ("exemplars out/generated/bpl_exemplars_0001_02.png", "concepts out/generated"):
+        with pytest.raises(SystemExit):
+            command(f"{line} --count 1")
+        assert "this run would replace it" in capsys.readouterr().err
+    assert len(list(tmp_path.glob("out/generated/*"))) == 4
+
+
 def test_learn_takes_a_folder_and_never_replaces_another_library(command, data_folder, capsys):
     for kind in ("images", "strokes"):
         with zipfile.ZipFile(data_folder / f"omniglot/{kind}_background_small1.zip") as archive:

@@ -7,8 +7,9 @@ from scipy import ndimage
 
 import bpl
 from analyses.hausdorff import hausdorff_distances
-from bpl.generate.drawing import bounds, centred, first_that_pass
-from bpl.generate.legibility import Style
+from bpl.generate.drawing import bounds, centred, first_that_pass, redrawn
+from bpl.generate.exemplars import TRIES, _redraw, _watched
+from bpl.generate.legibility import Style, topology
 from bpl.generate.reuse import adapted, generate_reusing
 from bpl.parsing.sketches import FITTED, to_programs
 from bpl.program import Programs
@@ -32,7 +33,17 @@ def test_exemplars_are_new_drawings_of_their_own_character(examples):
     assert (nearest == np.repeat([0, 1, 2], 9)).mean() > 0.9
     assert len(np.unique(np.concatenate([*samples.images, examples]), axis=0)) == 30
     assert len(samples.strokes(0, 0)) == samples.programs.layout.stroke_counts[0]
-    np.testing.assert_equal(bpl.exemplars(examples[1], 9).images[0], samples.images[1])
+    np.testing.assert_equal(bpl.exemplars(iter(examples[1:2]), 9).images[0], samples.images[1])
+
+
+def test_watching_the_pen_keeps_joints_joined(library, sketch):
+    square = sketch([(35, 35), (70, 35), (70, 70), (35, 70), (35, 33)])
+    programs, rows = to_programs(library, [square], FITTED), torch.zeros(200, dtype=torch.long)
+    with seeded(0):
+        blind, watched = (draw(library, programs, rows) for draw in (redrawn, _watched))
+    closed = [(topology(bpl.render(one)) == [1, 1, 0]).all(1).mean() for one in (blind, watched)]
+    assert closed[0] < 0.6
+    assert closed[1] == pytest.approx(1 - (1 - closed[0]) ** TRIES, abs=0.12)
 
 
 def test_variation_scales_how_much_exemplars_differ(examples, tmp_path):
@@ -44,8 +55,6 @@ def test_variation_scales_how_much_exemplars_differ(examples, tmp_path):
 
 
 def test_programs_are_picked_with_weight_one_over_rank(library, sketch):
-    from bpl.generate.exemplars import _redraw
-
     sketches = [
         sketch(*[[(40 + 9 * n, 40), (40 + 9 * n, 60)] for n in range(k)]) for k in (1, 2, 3)
     ]

@@ -27,6 +27,21 @@ def test_every_task_takes_a_lesion(library, letters, name):
         bpl.concepts(count=2, library=lesioned),
     ):
         assert samples.images.any((2, 3)).all()
+        assert log_prob(lesioned, samples.programs, given_type=True).isfinite().all()
+        if name == "type":
+            assert samples.programs.types.scales.mean() > 0.1
+        if name == "compositionality":
+            assert (samples.programs.layout.stroke_counts == 1).all()
+
+
+@pytest.mark.parametrize(("name", "least", "most"), [("none", 0.6, 1), ("order", 0.13, 0.37)])
+def test_exemplars_of_a_t_begin_as_people_do_unless_order_is_lesioned(
+    library, letters, name, least, most
+):
+    samples = bpl.exemplars(letters["T"][0], 100, library=bpl.lesion(library, name))
+    pairs = np.flatnonzero(samples.programs.layout.stroke_counts == 2)
+    rightwards = [np.diff(samples.strokes(0, n)[0][[0, -1], 0]) > 15 for n in pairs]
+    assert least <= np.mean(rightwards) <= most
 
 
 def test_the_type_lesion_keeps_sizes_and_loses_the_direction_of_writing(library, from_prior):
