@@ -14,6 +14,7 @@ from copinet.problems.settings import CONTEXT, PUBLISHED_SIDE, Stream
 
 _RIGHT = "#009E73"  # Okabe and Ito's green
 _PITCH = 1.08  # panel sides from one panel to the next
+_MARGIN = 0.025  # panel sides from the answer to its frame, which must not cover a line's end
 _ROWS, _COLUMNS = 2, 4  # of a contact sheet, whose last cell holds the caption
 
 
@@ -34,7 +35,10 @@ def draw_problem(
         axes.imshow(panel, cmap="gray", vmin=0, vmax=255, extent=(x, x + 1, y + 1, y))
     for corner in matrix + options:
         axes.add_patch(Rectangle(corner, 1, 1, fill=False, color="0.55", linewidth=0.5))
-    axes.add_patch(Rectangle(options[answer], 1, 1, fill=False, color=_RIGHT, linewidth=2))
+    corner, side = (options[answer][0] - _MARGIN, options[answer][1] - _MARGIN), 1 + 2 * _MARGIN
+    axes.add_patch(
+        Rectangle(corner, side, side, fill=False, color=_RIGHT, linewidth=2, clip_on=False)
+    )
     axes.text(matrix[-1][0] + 0.5, matrix[-1][1] + 0.5, "?", size=16, ha="center", va="center")
     axes.set(xlim=(-0.05, 4 * _PITCH), ylim=(options[-1][1] + _PITCH + gap, -0.05))
     axes.set_axis_off()

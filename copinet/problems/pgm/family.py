@@ -50,7 +50,7 @@ class PGMStyle(Family[PGMProblems]):
     def explain(self, problem: PGMProblems) -> tuple[str, list[str]]:
         title = "Columns" if problem.by_columns else "Rows"
         lines = [f"{relation} in {kind} {name}" for kind, name, relation in _names(problem)]
-        return title + ", with distraction" * bool(problem.distracting), lines
+        return title + ", distraction" * bool(problem.distracting), lines
 
     def caption(self, stream: Stream) -> str:
         return (

@@ -8,7 +8,8 @@ import numpy as np
 from copinet.problems.settings import PUBLISHED_SIDE
 from copinet.problems.sprites import WHITE, resize
 
-GREYS = tuple(range(216, -1, -24))  # none is white, which would hide a line
+# White would hide a line, and near black the bicubic filter's overshoot would merge two greys.
+GREYS = tuple(range(231, 0, -24))
 RADII = tuple(9.5 + 1.4 * level for level in range(10))  # px, to the outside of the outline
 CORNERS = (0, 3, 4, 5, 6, 8, 10)  # of each type; 0 is the circle and 10 the star
 CENTRES = (30, 80, 130)  # px, of the slots' rows and columns; lines show between the largest shapes
