@@ -47,13 +47,14 @@ def score(
     """
     if source.count is None:
         raise ValueError("an endless source cannot be scored")
+    network.require(source.configurations)
     frozen, order = freeze(network, precision), Order(_READ, shuffle=False)
     columns, items = [], []
     with tqdm(
         total=source.count, unit=" problems", leave=False, disable=not progress or None
     ) as bar:
         for batch in (_with_other_contexts if other_context else batches)(source, order):
-            parts = frozen(batch.panels), batch.answers, batch.configurations
+            parts = frozen(*network.inputs(batch)), batch.answers, batch.configurations
             columns.append([each.cpu().numpy().copy() for each in (*parts, batch.rules)])
             items += batch.items
             bar.update(len(batch.items))

@@ -11,7 +11,7 @@ from cogmodels.errors import UserError
 from copinet.commands.session import Session, begin, run_session
 from copinet.networks.registry import REGISTRY, Entry, Name
 from copinet.networks.settings import MATRIX, CoPINetSettings
-from copinet.problems.settings import Distractors, Stream
+from copinet.problems.settings import Distraction, Distractors, FamilyName, Stream
 from copinet.training.settings import Training, require_positive
 
 
@@ -23,8 +23,12 @@ class Train(Session):
     network: Name = "copinet"
     # A folder of npz files or a store, with train and val splits. By default, generated problems.
     data: Annotated[Path | None, tyro.conf.arg(metavar="PATH")] = None
-    # Whose kind of wrong options generated problems get.
+    # Generate RAVEN-style or PGM-style problems.
+    family: FamilyName = "raven"
+    # Whose kind of wrong options RAVEN-style problems get.
     distractors: Distractors = "i-raven"
+    # In how many PGM-style problems the attributes without a relation vary at random.
+    distraction: Distraction = "half"
     # Validate on at most this many problems, spread evenly over the split.
     val_count: int = 1400
     # Only with --network copinet.
@@ -69,8 +73,9 @@ def run(options: Train) -> None:
         count = min(val.count, options.val_count)
         val = select(val, np.arange(count) * val.count // count)
     else:
-        name = Stream(distractors=options.distractors).label
-        problems = generated_source(Stream("train", seed, options.distractors), None, device)
-        val = generated_source(Stream("val", seed, options.distractors), options.val_count, device)
+        stream = Stream("train", seed, options.distractors, options.family, options.distraction)
+        name, problems = stream.label, generated_source(stream, None, device)
+        val = generated_source(replace(stream, split="val"), options.val_count, device)
+    entry.build().require(problems.configurations)
     task = Matrices(name, problems, val, device)
     run_session(options, entry.build, task, options.training, start)

@@ -14,8 +14,8 @@ from copinet.networks.settings import Precision
 _BATCH_SIZES = {"cpu": 16, "cuda": 256}  # on a CPU, larger batches fall out of the cache
 
 
-def freeze(network: nn.Module, precision: Precision = "auto") -> Callable[[Tensor], Tensor]:
-    """The network in evaluation, from problems [count, ...] on any device to scores [count, ...].
+def freeze(network: nn.Module, precision: Precision = "auto") -> Callable[..., Tensor]:
+    """The network in evaluation, from inputs [count, ...] on any device to scores [count, ...].
 
     The function has its own copy of the weights as they are now, with the batch norms folded in.
     The network itself holds nothing folded, so it has nothing that could go stale.
@@ -31,10 +31,10 @@ def freeze(network: nn.Module, precision: Precision = "auto") -> Callable[[Tenso
             if _has_onednn(device, dtype):
                 copy.set_submodule(name, _OneDNNConvolution(layer.conv))
 
-    def scores(problems: Tensor) -> Tensor:
+    def scores(*inputs: Tensor) -> Tensor:
         with torch.no_grad(), autocast(device, precision):
-            parts = problems.to(device).split(_BATCH_SIZES[device.type])
-            return torch.cat([copy(part) for part in parts])
+            parts = [each.to(device).split(_BATCH_SIZES[device.type]) for each in inputs]
+            return torch.cat([copy(*part) for part in zip(*parts, strict=True)])
 
     return scores
 

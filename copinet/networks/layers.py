@@ -23,22 +23,31 @@ class Convolution(nn.Module):
         plus: Tensor | None = None,  # is added to the result
         relu: bool = False,  # comes last
     ) -> Tensor:  # [..., height, width, outputs]
-        result = as_maps(self.norm(self.conv(as_images(maps))), maps)
+        result = self.normalised(maps)
         result = result if plus is None else result + plus
         return result.relu() if relu else result
 
+    def normalised(self, maps: Tensor) -> Tensor:  # a subclass may get these maps another way
+        return as_maps(self.norm(self.conv(as_images(maps))), maps)
+
 
 class ResidualBlock(nn.Module):
-    """ResNet's basic block, halving the height and width."""
+    """ResNet's basic or bottleneck block, by default halving the height and width."""
 
-    def __init__(self, inputs: int, outputs: int) -> None:
+    def __init__(
+        self, inputs: int, outputs: int, stride: int = 2, *, bottleneck: bool = False
+    ) -> None:
         super().__init__()
-        self.first = Convolution(inputs, outputs, stride=2)
-        self.second = Convolution(outputs, outputs)
-        self.shortcut = Convolution(inputs, outputs, size=1)
+        self.stride, width = stride, outputs // 4 if bottleneck else outputs
+        self.narrow = Convolution(inputs, width, size=1) if bottleneck else None
+        self.first = Convolution(width if bottleneck else inputs, width, stride=stride)
+        self.second = Convolution(width, outputs, size=1 if bottleneck else 3)
+        reshapes = stride > 1 or inputs != outputs
+        self.shortcut = Convolution(inputs, outputs, size=1) if reshapes else nn.Identity()
 
     def forward(self, maps: Tensor) -> Tensor:  # [..., height, width, inputs -> outputs]
-        skipped = self.shortcut(maps[..., ::2, ::2, :].contiguous())
+        skipped = self.shortcut(maps[..., :: self.stride, :: self.stride, :].contiguous())
+        maps = self.narrow(maps, relu=True) if self.narrow else maps
         return self.second(self.first(maps, relu=True), plus=skipped, relu=True)
 
 

@@ -34,6 +34,13 @@ class Network(nn.Module, ABC):
         A matrix network takes uint8 [problems, 8 + options, 80, 80].
         """
 
+    def require(self, configurations: tuple[str, ...]) -> None:
+        """Raise a UserError if the network cannot take a source with these configurations."""
+
+    def inputs(self, batch: Any) -> tuple[Tensor, ...]:
+        """The arguments of `forward`, each with a row for each problem."""
+        return (batch.panels,)
+
     def initialise(self, panels: Tensor) -> None:
         """Set any first weights that depend on data, from a batch of training problems."""
 

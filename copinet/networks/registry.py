@@ -6,7 +6,13 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
 
-from copinet.networks.settings import ABLATIONS, CoPINetSettings
+from copinet.networks.settings import (
+    ABLATIONS,
+    CoPINetSettings,
+    ResNetSettings,
+    WidthSettings,
+    WReNSettings,
+)
 from copinet.training.settings import Training
 
 if TYPE_CHECKING:
@@ -30,12 +36,32 @@ class Entry:
         return self.network_class(self.settings)
 
 
+def _resnet(title: str, name: str, settings: ResNetSettings) -> Entry:
+    training = Training(optimizer="adamw", learning_rate=1e-3)
+    return Entry(title, f"resnets.{name}", settings, training, any_size=True)
+
+
+def _wren(title: str, *, tags: bool, auxiliary: bool) -> Entry:
+    return Entry(title, "wren.WReN", WReNSettings(tags, auxiliary), Training(learning_rate=3e-4))
+
+
 REGISTRY: dict[str, Entry] = {
     "copinet": Entry("CoPINet", "copinet.CoPINet", CoPINetSettings(), any_size=True),
     **{
         name.lower(): Entry(f"CoPINet-{name}", "copinet.CoPINet", settings, any_size=True)
         for name, settings in ABLATIONS.items()
     },
+    "lstm": Entry("LSTM", "baselines.LSTM", WidthSettings(16, 96)),
+    "cnn": Entry("CNN", "baselines.CNN", WidthSettings(32, 512)),
+    "resnet": _resnet("ResNet", "ResNet", ResNetSettings(18)),
+    "resnet-50": _resnet("ResNet-50", "ResNet", ResNetSettings(50)),
+    "resnet-drt": _resnet("ResNet+DRT", "ResNetDRT", ResNetSettings(18)),
+    "wild-resnet": _resnet("Wild-ResNet", "WildResNet", ResNetSettings(18)),
+    "wild-resnet-50": _resnet("Wild-ResNet-50", "WildResNet", ResNetSettings(50)),
+    "wren-notag-noaux": _wren("WReN-NoTag-NoAux", tags=False, auxiliary=False),
+    "wren-notag-aux": _wren("WReN-NoTag-Aux", tags=False, auxiliary=True),
+    "wren-tag-noaux": _wren("WReN-Tag-NoAux", tags=True, auxiliary=False),
+    "wren-tag-aux": _wren("WReN-Tag-Aux", tags=True, auxiliary=True),
 }
 
 if TYPE_CHECKING:

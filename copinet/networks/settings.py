@@ -50,6 +50,25 @@ ABLATIONS = {
 
 
 @dataclass(frozen=True)
+class WidthSettings:
+    """Of the CNN or the LSTM."""
+
+    channels: int
+    hidden: int
+
+
+@dataclass(frozen=True)
+class ResNetSettings:
+    depth: Literal[18, 50]
+
+
+@dataclass(frozen=True)
+class WReNSettings:
+    tags: bool  # whether each panel is told its place
+    auxiliary: bool  # whether it also learns the meta-target
+
+
+@dataclass(frozen=True)
 class OneShotSettings:
     channels: int  # of the last maps
 

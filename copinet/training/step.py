@@ -38,7 +38,7 @@ def make_step(
         network.train().zero_grad()
         # Compilation would assume that the backward pass is autocast too, float32 layers included.
         with autocast(device, training.precision), tracing.patch(backward_pass_autocast="off"):
-            outputs = forward(batch.panels)
+            outputs = forward(*network.inputs(batch))
         loss, correct = network.objective(outputs, batch)
         loss.backward()
         optimizers.update(number)
