@@ -40,8 +40,9 @@ def test_exemplars_of_a_t_begin_as_people_do_unless_order_is_lesioned(
 ):
     samples = bpl.exemplars(letters["T"][0], 100, library=bpl.lesion(library, name))
     pairs = np.flatnonzero(samples.programs.layout.stroke_counts == 2)
-    rightwards = [np.diff(samples.strokes(0, n)[0][[0, -1], 0]) > 15 for n in pairs]
-    assert least <= np.mean(rightwards) <= most
+    ends = np.array([[path[[0, -1], 0] for path in samples.strokes(0, n)] for n in pairs])
+    from_the_left = ends.reshape(-1, 4).argmin(1) == 0
+    assert least <= np.mean(from_the_left) <= most
 
 
 def test_the_type_lesion_keeps_sizes_and_loses_the_direction_of_writing(library, from_prior):
