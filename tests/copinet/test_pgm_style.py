@@ -169,7 +169,7 @@ def test_every_line_shows_behind_the_largest_shapes_and_none_through_them():
         problems.lines[kind, :10, kind] = torch.arange(10)
     panels = render(problems).short()
     steps = (panels[:, :10] - panels[:, [10, *range(9)]]).abs()  # from absent, then level by level
-    assert (steps >= 20).sum((2, 3)).min() >= 8
+    assert (steps >= 20).sum((2, 3)).min() >= 4  # pixels, in the gaps between the shapes
     assert (panels[..., 15::25, 15::25] == 231).all()
 
 

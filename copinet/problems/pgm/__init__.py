@@ -1,1 +1,1 @@
-"""PGM-style problems. They follow the description by Barrett et al. (2018), but are not PGM."""
+"""PGM-style problems. They follow the published description of PGM, but are not PGM."""

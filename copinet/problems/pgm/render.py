@@ -36,9 +36,9 @@ def render(problems: PGMProblems, side: int = SIDE) -> Tensor:  # uint8 [problem
         canvas.fill_(WHITE)
         for table, codes in zip(lines, in_lines.T, strict=True):
             stamp(canvas, table, codes, 0, 0)
-        for corner, codes in zip(corners, in_slots.T, strict=True):
-            stamp(canvas, erasers, codes, *corner, blend=torch.maximum)
-            stamp(canvas, shapes, codes, *corner)
+        for (top, left), codes in zip(corners, in_slots.T, strict=True):
+            stamp(canvas, erasers, codes, top, left, blend=torch.maximum)
+            stamp(canvas, shapes, codes, top, left)
     return panels
 
 
