@@ -64,7 +64,7 @@ def main() -> None:
     time_generator(streams, options.timed, torch.device(options.device))
     print(f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MiB")
     if options.family == "pgm":
-        report_pgm_style(*streams, options.count)
+        report_pgm_style(streams[0], streams[1], options.count)
     else:
         report_raven_style(options)
 
