@@ -22,12 +22,17 @@ class Baseline(Network):
 
 
 class Readout(nn.Linear):
-    """Dropout and a last layer. It stays in float32, because bfloat16 scores would often tie."""
+    """Dropout and a last layer. It stays in float32, because bfloat16 scores would often tie.
 
-    def forward(self, features: Tensor) -> Tensor:  # [..., inputs -> outputs]
+    A problem's options lose the same units, or noise from what they share would drown the rest.
+    """
+
+    def forward(self, features: Tensor) -> Tensor:  # [problems, ..., inputs -> outputs]
         with torch.autocast(features.device.type, enabled=False):
-            kept = torch.dropout(features.to(self.weight.dtype), DROPOUT, self.training)
-            return super().forward(kept)
+            units = self.weight.new_ones(
+                len(features), *[1] * (features.ndim - 2), self.in_features
+            )
+            return super().forward(features * torch.dropout(units, DROPOUT, self.training))
 
 
 class PanelConvolution(Convolution):

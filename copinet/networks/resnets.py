@@ -27,9 +27,8 @@ class WildStem(Convolution):
         maps: Tensor,  # [problems, height, width, 8 + options]
     ) -> Tensor:  # [problems, options, height / 2, width / 2, 64]
         parts = maps[:, None, ..., :CONTEXT], maps[..., CONTEXT:, None].movedim(3, 1)
-        geometry = self.conv.stride, self.conv.padding
         context, options = (
-            as_maps(conv2d(as_images(part.contiguous()), weight, None, *geometry), part)
+            as_maps(conv2d(as_images(part.contiguous()), weight, stride=2, padding=3), part)
             for part, weight in zip(parts, self.conv.weight.split(CONTEXT, 1), strict=True)
         )
         return as_maps(self.norm(as_images(context + options)), options)
