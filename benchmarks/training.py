@@ -1,9 +1,9 @@
-"""python -m benchmarks.training: the speeds in docs/copinet.md."""
+"""python -m benchmarks.training: the speeds in docs/copinet.md and matrix-baselines.md."""
 
 import statistics
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 import torch
@@ -15,7 +15,9 @@ from copinet.networks.copinet import CoPINet
 from copinet.networks.devices import choose_device
 from copinet.networks.frozen import freeze
 from copinet.networks.models import place
+from copinet.networks.network import Network
 from copinet.networks.reference import reference_scores
+from copinet.networks.registry import REGISTRY, Name
 from copinet.networks.settings import Device, Precision
 from copinet.problems.records import Batch
 from copinet.problems.settings import Order, Stream
@@ -29,8 +31,12 @@ Work = Callable[[Batch], object]
 
 @dataclass(frozen=True)
 class Options:
-    """Time CoPINet's fast path beside the same network eager in float32, data included."""
+    """Time every network's training, and CoPINet beside itself eager in float32, data included."""
 
+    # Whose training to time, each with its own optimiser.
+    networks: tuple[Name, ...] = tuple(REGISTRY)
+    # Whether to time CoPINet's forms too.
+    forms: bool = True
     batch_size: int = Training.batch_size
     # Batches in a round.
     steps: int = 4
@@ -39,6 +45,8 @@ class Options:
     device: Device = "auto"
     # CPU threads; by default one a core.
     threads: int | None = None
+    # Count the process's CPU seconds and not the clock's, for one thread on a busy machine.
+    cpu_time: bool = False
 
 
 def main() -> None:
@@ -49,26 +57,56 @@ def main() -> None:
     name = torch.cuda.get_device_name() if device.type == "cuda" else hardware()["processor"]
     print(f"{name} | torch {torch.__version__} | {torch.get_num_threads()} threads")
     print(f"Problems a second: median (range) of {options.rounds} rounds of {problems}")
-    for task, forms in _tasks(device, Training(batch_size=options.batch_size)).items():
-        stream = batches(generated_source(Stream(), None, device), Order(options.batch_size))
-        for work in forms.values():
-            _seconds(work, stream, 3, device)  # compiles, and records CUDA graphs
-        rates: dict[str, list[float]] = {form: [] for form in forms}
-        for _ in range(options.rounds):
-            for form, work in forms.items():
-                rates[form].append(problems / _seconds(work, stream, options.steps, device))
+    stream = batches(generated_source(Stream(), None, device), Order(options.batch_size))
+    tasks = _tasks(device, Training(batch_size=options.batch_size)) if options.forms else {}
+    for task, forms in tasks.items():
+        rates = _rates(forms, stream, options, device)
         for form, each in rates.items():
-            median = statistics.median(each)
-            ratio = median / statistics.median(rates["eager float32"])
-            spread = f"({min(each):,.1f} to {max(each):,.1f})"
-            print(f"{task:<10} {form:<14} {median:>9,.1f} {spread:<22} {ratio:.1f} x")
+            ratio = statistics.median(each) / statistics.median(rates["eager float32"])
+            print(f"{task:<10} {form:<14} {_in_words(each)} {ratio:.1f} x")
+    for name in options.networks:
+        if device.type == "cuda":
+            torch.compiler.reset()  # or later networks would pass the limit on recompilation
+        entry = REGISTRY[name]
+        network = place(entry.build(), device)
+        work = _training(network, replace(entry.training, batch_size=options.batch_size))
+        rates = _rates({name: work}, stream, options, device)
+        millions = sum(each.numel() for each in network.parameters()) / 1e6
+        print(f"{name:<25} {_in_words(rates[name])} {millions:.2f} M parameters", flush=True)
+
+
+def _rates(
+    forms: dict[str, Work], stream: Iterator[Batch], options: Options, device: torch.device
+) -> dict[str, list[float]]:
+    clock = time.process_time if options.cpu_time else time.perf_counter
+
+    def rate(work: Work, steps: int) -> float:
+        began = clock()
+        for _ in range(steps):
+            work(next(stream))
+        torch.get_device_module(device).synchronize()
+        return steps * options.batch_size / (clock() - began)
+
+    for work in forms.values():
+        rate(work, 3 if device.type == "cuda" else 1)  # compiles, and records CUDA graphs
+    rounds = [[rate(work, options.steps) for work in forms.values()] for _ in range(options.rounds)]
+    return {form: [each[index] for each in rounds] for index, form in enumerate(forms)}
+
+
+def _in_words(rates: list[float]) -> str:
+    spread = f"({min(rates):,.1f} to {max(rates):,.1f})"
+    return f"{statistics.median(rates):>9,.1f} {spread:<22}"
+
+
+def _training(network: Network, training: Training) -> Work:
+    step, numbers = make_step(network, Optimizers(network, training)), count()
+    return lambda batch: step(next(numbers), batch)
 
 
 def _tasks(device: torch.device, training: Training) -> dict[str, dict[str, Work]]:
     torch.manual_seed(0)
     plain, fast = CoPINet().to(device), place(CoPINet(), device)
-    adam, numbers = torch.optim.Adam(plain.parameters()), count()
-    step = make_step(fast, Optimizers(fast, training))
+    adam = torch.optim.Adam(plain.parameters())
 
     def plain_step(batch: Batch) -> None:
         adam.zero_grad()
@@ -80,21 +118,13 @@ def _tasks(device: torch.device, training: Training) -> dict[str, dict[str, Work
         return lambda batch: frozen(batch.panels)
 
     return {
-        "training": {"eager float32": plain_step, "fast": lambda batch: step(next(numbers), batch)},
+        "training": {"eager float32": plain_step, "fast": _training(fast, training)},
         "inference": {
             "eager float32": torch.no_grad()(lambda it: reference_scores(plain.eval(), it.panels)),
             "fast float32": infer("float32"),
             "fast": infer("auto"),
         },
     }
-
-
-def _seconds(work: Work, stream: Iterator[Batch], steps: int, device: torch.device) -> float:
-    began = time.perf_counter()
-    for _ in range(steps):
-        work(next(stream))
-    torch.get_device_module(device).synchronize()
-    return time.perf_counter() - began
 
 
 if __name__ == "__main__":
