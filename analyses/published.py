@@ -74,3 +74,52 @@ RAVEN_ACCURACIES = (
     PublishedAccuracy("WReN-NoTag-Aux", 17.62, (17.66, 29.02, 34.67, 7.69, 7.89, 12.3, 13.94)),
     PublishedAccuracy("LSTM", 13.07, (13.19, 14.13, 13.69, 12.84, 12.35, 12.15, 12.99)),
 )
+# The second part of Table 1.
+RAVEN_ABLATIONS = (
+    PublishedAccuracy("WReN-NoTag-NoAux", 15.07, (12.3, 28.62, 29.22, 7.2, 6.55, 8.33, 13.1)),
+    PublishedAccuracy("WReN-Tag-NoAux", 17.94, (15.38, 29.81, 32.94, 11.06, 10.96, 11.06, 14.54)),
+    PublishedAccuracy("WReN-Tag-Aux", 33.97, (58.38, 38.89, 37.7, 21.58, 19.74, 38.84, 22.57)),
+    PublishedAccuracy("CoPINet-Backbone-XE", 20.75, (24.0, 23.25, 23.05, 15.0, 13.9, 21.25, 24.8)),
+    PublishedAccuracy(
+        "CoPINet-Contrast-XE", 86.16, (87.25, 71.05, 74.45, 97.25, 97.05, 93.2, 82.9)
+    ),
+    PublishedAccuracy("CoPINet-Contrast-CL", 90.04, (94.3, 74.0, 76.85, 99.05, 99.35, 98.0, 88.7)),
+)
+
+# The CoPINet paper's Tables 4 and 5: accuracy on PGM's neutral regime.
+PGM_PERCENTS = {
+    "CNN": 33.0,
+    "LSTM": 35.8,
+    "ResNet": 42.0,
+    "Wild-ResNet": 48.0,
+    "WReN-NoTag-NoAux": 39.25,
+    "WReN-NoTag-Aux": 49.1,
+    "WReN-Tag-NoAux": 62.45,
+    "WReN-Tag-Aux": 77.94,
+    "CoPINet-Backbone-XE": 42.1,
+    "CoPINet-Contrast-XE": 51.04,
+    "CoPINet-Contrast-CL": 54.19,
+    "CoPINet": 56.37,
+}
+
+# Its Tables 2 and 3: CoPINet's accuracy by the size of the training set, up to the full one.
+COPINET_BY_SIZE = {
+    "RAVEN": {
+        658: 44.48,
+        1316: 57.69,
+        2625: 65.55,
+        5250: 74.53,
+        10_500: 80.92,
+        21_000: 86.43,
+        42_000: RAVEN_COPINET.percent,
+    },
+    "PGM": {
+        293: 14.73,
+        1172: 15.48,
+        4688: 18.39,
+        18_750: 22.07,
+        75_000: 32.39,
+        300_000: 43.89,
+        1_200_000: PGM_PERCENTS["CoPINet"],
+    },
+}

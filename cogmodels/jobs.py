@@ -108,7 +108,7 @@ def _compute_in_workers(
 ) -> Iterator[tuple[str, Arrays]]:
     cache = cache and Path(cache).absolute()  # a reused worker may have started in another folder
     with joblib.parallel_config(
-        "loky", inner_max_num_threads=1, initializer=_start_worker, initargs=(os.getpid(),)
+        "loky", inner_max_num_threads=1, initializer=start_worker, initargs=(os.getpid(),)
     ):
         # max_nbytes=None: otherwise large arrays would arrive read-only, but only in workers.
         parallel = joblib.Parallel(
@@ -125,7 +125,8 @@ def _compute_in_workers(
         ) from error
 
 
-def _start_worker(parent: int) -> None:
+def start_worker(parent: int) -> None:
+    """Make this process leave Ctrl-C to its parent, and end when the parent does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the parent stops its workers
 
     def exit_with_parent() -> None:

@@ -1,0 +1,1 @@
+"""Do the CoPINet paper's baselines, ablations and training-set sizes come out as published?"""
