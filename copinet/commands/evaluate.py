@@ -16,8 +16,8 @@ from copinet.problems.settings import Distraction, Distractors, FamilyName, Spli
 class Evaluate:
     """Let a model answer problems, and write trials.csv and summary.json."""
 
-    # copinet-raven, copinet-fair, or the model.safetensors of a training run.
-    model: str = "copinet-fair"
+    # rowcontrast, copinet-raven, copinet-fair, or the model.safetensors of a training run.
+    model: str = "rowcontrast"
     # A folder of npz files or a store. By default, generated problems.
     data: Annotated[Path | None, tyro.conf.arg(metavar="PATH")] = None
     # all needs --data.

@@ -16,8 +16,8 @@ class Solve:
 
     # A problem's npz file. By default, a generated test problem.
     problem: Annotated[tyro.conf.Positional[Path | None], tyro.conf.arg(metavar="FILE")] = None
-    # copinet-raven, copinet-fair, or the model.safetensors of a training run.
-    model: str = "copinet-fair"
+    # rowcontrast, copinet-raven, copinet-fair, or the model.safetensors of a training run.
+    model: str = "rowcontrast"
     # The folder for solution.png, trials.csv and summary.json.
     out: Path = Path("results/solution")
     # Generate a RAVEN-style or a PGM-style problem.

@@ -29,6 +29,11 @@ class Train(Session):
     distractors: Distractors = "i-raven"
     # In how many PGM-style problems the attributes without a relation vary at random.
     distraction: Distraction = "half"
+    # Train on this many generated problems, over and over. By default each is fresh.
+    count: Annotated[int | None, tyro.conf.arg(metavar="INT")] = None
+    # The shares of Center, 2x2Grid, 3x3Grid, L-R, U-D, O-IC and O-IG among fresh RAVEN-style
+    # training problems. By default, equal.
+    mix: tuple[int, ...] = ()
     # Validate on at most this many problems, spread evenly over the split.
     val_count: int = 1400
     # Only with --network copinet.
@@ -58,12 +63,16 @@ def _entry(options: Train) -> Entry:
 
 def run(options: Train) -> None:
     require_positive(options, "val_count")
+    if options.count is not None and options.data:
+        raise UserError("--count is for generated problems. Leave it out, or leave out --data.")
+    if options.mix and (options.data or options.count or options.family != "raven"):
+        raise UserError("--mix is for fresh RAVEN-style problems: not --data, --count or --family.")
     entry = _entry(options)
     (device, start), seed = begin(options, MATRIX), options.training.seed
 
     import numpy as np
 
-    from copinet.problems.sources import generated_source, open_source, select
+    from copinet.problems.sources import generated_source, mixed, open_source, select
     from copinet.training.matrices import Matrices
 
     if options.data:
@@ -74,7 +83,10 @@ def run(options: Train) -> None:
         val = select(val, np.arange(count) * val.count // count)
     else:
         stream = Stream("train", seed, options.distractors, options.family, options.distraction)
-        name, problems = stream.label, generated_source(stream, None, device)
+        name, problems = stream.label, generated_source(stream, options.count, device)
+        if options.mix:
+            name = f"{name}, mixed {':'.join(map(str, options.mix))}"
+            problems = mixed(problems, options.mix)
         val = generated_source(replace(stream, split="val"), options.val_count, device)
     entry.build().require(problems.configurations)
     task = Matrices(name, problems, val, device)

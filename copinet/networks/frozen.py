@@ -69,6 +69,6 @@ class _OneDNNConvolution(nn.Module):
         else:
             added = as_images(plus.to(weight.dtype))
             result = onednn._convolution_pointwise.binary(
-                images, added, *convolution, "add", None, last, [], ""
+                images, added, *convolution, "add", None, last if relu else None, [], ""
             )
         return as_maps(result, maps)

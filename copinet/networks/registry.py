@@ -10,6 +10,7 @@ from copinet.networks.settings import (
     ABLATIONS,
     CoPINetSettings,
     ResNetSettings,
+    RowContrastSettings,
     WidthSettings,
     WReNSettings,
 )
@@ -51,6 +52,12 @@ REGISTRY: dict[str, Entry] = {
         name.lower(): Entry(f"CoPINet-{name}", "copinet.CoPINet", settings, any_size=True)
         for name, settings in ABLATIONS.items()
     },
+    "rowcontrast": Entry(
+        "Row contrast",
+        "rowcontrast.RowContrast",
+        RowContrastSettings(),
+        Training(batch_size=64, learning_rate=4e-3, muon_rate=0.02),
+    ),
     "lstm": Entry("LSTM", "baselines.LSTM", WidthSettings(16, 96)),
     "cnn": Entry("CNN", "baselines.CNN", WidthSettings(32, 512)),
     "resnet": _resnet("ResNet", "ResNet", ResNetSettings(18)),

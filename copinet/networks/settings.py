@@ -9,7 +9,7 @@ Inference = Literal["soft", "gumbel", "none"]
 Loss = Literal["contrast", "cross-entropy"]
 OneShotName = Literal["convnet", "siamese", "contrast"]
 
-SHIPPED = ("copinet-raven", "copinet-fair")
+SHIPPED = ("copinet-raven", "copinet-fair", "rowcontrast")
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,12 @@ class ResNetSettings:
 class WReNSettings:
     tags: bool  # whether each panel is told its place
     auxiliary: bool  # whether it also learns the meta-target
+
+
+@dataclass(frozen=True)
+class RowContrastSettings:
+    width: int = 160  # of the network that reads a rule off a row
+    learns_rules: bool = True  # whether training also uses the labels of the rules
 
 
 @dataclass(frozen=True)

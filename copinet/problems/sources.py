@@ -1,7 +1,7 @@
 """Batches from a store, a folder or the generator, all through `batches`."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -135,6 +135,22 @@ def select(source: Source, numbers: np.ndarray) -> Source:
 
     identity = fingerprint(source.fingerprint, numbers)
     return Source(len(numbers), source.configurations, identity, read)
+
+
+def mixed(source: Source, shares: Sequence[int]) -> Source:
+    """An endless generated source with its configurations, which take turns, in these shares."""
+    kinds = len(source.configurations)
+    if len(shares) != kinds or not 0 <= min(shares) <= max(shares) <= 1000 or not any(shares):
+        raise UserError(
+            f"--mix needs a share from 0 to 1000 for each of {', '.join(source.configurations)}, "
+            "and one above 0."
+        )
+    turns = np.repeat(np.arange(kinds), shares)
+
+    def read(groups: Iterable[np.ndarray]) -> Iterator[Batch]:
+        return source.read(kinds * group + turns[group % len(turns)] for group in groups)
+
+    return Source(None, source.configurations, fingerprint(source.fingerprint, turns), read)
 
 
 def _deal(count: int | None, order: Order, start: int) -> Iterator[np.ndarray]:
