@@ -37,7 +37,8 @@ def draw_intervals(
         ax.plot([low, high], [row, row], color=colour, linewidth=1.4, clip_on=False)
         ax.plot(value, row, "o", color=colour, markersize=4.5, clip_on=False, zorder=3)
         end = np.fmax(value, high), row
-        ax.annotate(f"{value:.1f}", end, (4, 0), textcoords="offset points", va="center", size=7)
+        label = ax.annotate(f"{value:.1f}", end, (4, 0), textcoords="offset points", va="center")
+        label.set(size=7, bbox={"color": "white", "pad": 0.5})  # over any reference line
     ax.set_yticks(range(len(labels)), labels)
     ax.tick_params(axis="y", length=0)
     ax.set_ylim(len(labels) - 0.4, -0.6)

@@ -37,11 +37,13 @@ class Options:
     networks: tuple[Name, ...] = tuple(REGISTRY)
     # Whether to time CoPINet's forms too.
     forms: bool = True
+    # Problems in a batch.
     batch_size: int = Training.batch_size
     # Batches in a round.
     steps: int = 4
     # Rounds of each form, taken in turn so that all meet the same load.
     rounds: int = 5
+    # auto takes a GPU if there is one.
     device: Device = "auto"
     # CPU threads; by default one a core.
     threads: int | None = None

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -32,34 +33,25 @@ def model_drawings(
     task: Task, library: bpl.Library, options: Options
 ) -> Iterator[tuple[str, np.ndarray]]:
     """Each agent's name, and as many drawings [groups, drawings, 105, 105] as people made."""
-    groups, each = task.drawn[PEOPLE].shape[:2]
-    work = options.work_options()
-
-    def draw(prior: bpl.Library, reuse: bool = True) -> np.ndarray:
-        if task.shown is None:
-            samples = [bpl.concepts(None, groups * each, reuse=reuse, library=prior, **work)]
-        elif task.name == "exemplars":
-            samples = [bpl.exemplars(task.shown[:, 0], each, library=prior, **work)]
-        else:
-            samples = [
-                bpl.concepts(
-                    examples,
-                    each,
-                    reuse=reuse,
-                    library=prior,
-                    **work | {"seed": derive_seed(options.seed, n)},
-                )
-                for n, examples in enumerate(task.shown)
-            ]
-        return np.concatenate([one.images for one in samples]).reshape(
-            groups, each, *samples[0].images.shape[2:]
-        )
-
     for lesion in dict.fromkeys(options.lesions):
         prior = bpl.lesion(library, lesion)
-        yield prior.title, draw(prior)
+        yield prior.title, _draw(task, options.work_options() | {"library": prior})
         if lesion == "none" and task.name != "exemplars":
-            yield PLAIN, draw(library, reuse=False)
+            yield PLAIN, _draw(task, options.work_options() | {"library": prior, "reuse": False})
+
+
+def _draw(task: Task, arguments: dict[str, Any]) -> np.ndarray:
+    groups, each = task.drawn[PEOPLE].shape[:2]
+    if task.shown is None:
+        images = bpl.concepts(None, groups * each, **arguments).images[:, 0]
+        return np.stack(np.split(images, groups))
+    if task.name == "exemplars":
+        return bpl.exemplars(task.shown[:, 0], each, **arguments).images
+    seeded: list[dict[str, Any]] = [
+        arguments | {"seed": derive_seed(arguments["seed"], n)} for n in range(groups)
+    ]
+    pairs = zip(task.shown, seeded, strict=True)
+    return np.stack([bpl.concepts(examples, each, **own).images[:, 0] for examples, own in pairs])
 
 
 def standardise(drawings: np.ndarray, options: Options) -> Standardised:  # [groups, drawings, ...]

@@ -16,7 +16,7 @@ from cogmodels.runtime import derive_seed
 from omniglot import IMAGE_SIZE, SPLITS, Drawing, load_drawings
 from omniglot.files import File, Files, open_files
 
-PEOPLE, ORIGINAL, ORIGINAL_LESION = "People", "Original BPL", "Original BPL, token lesion"
+PEOPLE, ORIGINAL, ORIGINAL_LESION = "People", "Original BPL", "Original BPL, lesioned"
 STIMULI = "turing-stimuli/stimuli.zip"
 FEWEST_GROUPS = 5
 EXEMPLARS, EXAMPLES, INVENTIONS, GRID = 9, 10, 10, 4  # drawings in a group of Omniglot stand-ins
