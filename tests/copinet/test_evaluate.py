@@ -66,11 +66,11 @@ def test_evaluate_and_solve_agree_with_the_files(run, model_file, problem_folder
 
 def test_a_shipped_name_on_generated_problems(run, model_file, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(models, "WEIGHTS", tmp_path)
-    shutil.copy(model_file, tmp_path / "copinet-fair.safetensors")
+    shutil.copy(model_file, tmp_path / "rowcontrast.safetensors")
     for command in ["evaluate", "--count", 3], ["solve"]:
         run(*command, "--out", tmp_path)
         first = pd.read_csv(tmp_path / "trials.csv").iloc[0]
-        assert first.agent == "copinet-fair"
+        assert first.agent == "rowcontrast"
         assert first.condition.startswith("generated")
         assert "generated problems" in capsys.readouterr().out
         settings = json.loads((tmp_path / "summary.json").read_text())["settings"]

@@ -50,7 +50,8 @@ def test_a_frozen_network_is_the_plain_one(
     if not onednn:
         monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: False)
     expected = reference_scores(network, panels)
-    assert_close(freeze(network, precision)(panels), expected, rtol=0, atol=tolerance)
+    relative = 0.1 * (precision == "bfloat16")  # its rounding grows with a score's size
+    assert_close(freeze(network, precision)(panels), expected, rtol=relative, atol=tolerance)
 
 
 def test_freezing_takes_the_present_weights_and_changes_nothing(network, panels):
