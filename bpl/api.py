@@ -1,8 +1,9 @@
 """Parsing and one-shot classification, as the package offers them.
 
 An image is the path of a 105 x 105 picture, dark on light, or an array that is True for ink.
-`library` defaults to the shipped one. `workers` processes share the work, by default one a core;
-with a `cache` folder, finished work is kept and reused. Neither changes the result.
+`library` defaults to the shipped one. `workers` is a number of processes, by default one a core, or
+the address of a Dask scheduler. With a `cache` folder, finished work is kept and reused. Neither
+changes the result.
 """
 
 from collections.abc import Sequence
@@ -19,6 +20,7 @@ from bpl.library import Library, load_library
 from bpl.settings import Settings
 from bpl.work import Execution, compare_all, parse_all
 from cogmodels.errors import UserError
+from cogmodels.jobs import Workers
 from omniglot.limits import MAX_PAIRS
 
 DEFAULTS = Settings()
@@ -49,7 +51,7 @@ def parse_images(
     library: Library | None = None,
     settings: Settings = DEFAULTS,
     seed: int = 0,
-    workers: int | None = None,
+    workers: Workers = None,
     cache: Path | str | None = None,
     progress: bool = False,
 ) -> list[Posterior]:
@@ -77,7 +79,7 @@ def classify_runs(
     library: Library | None = None,
     settings: Settings = DEFAULTS,
     seed: int = 0,
-    workers: int | None = None,
+    workers: Workers = None,
     cache: Path | str | None = None,
     progress: bool = False,
 ) -> list[Classification]:

@@ -18,7 +18,7 @@ from bpl.inference.refit import two_way_scores
 from bpl.library import Library
 from bpl.settings import ParseSettings, RefitSettings
 from cogmodels.errors import UserError
-from cogmodels.jobs import cached_map
+from cogmodels.jobs import Workers, cached_map
 from cogmodels.runtime import derive_seed, versions
 from cogmodels.storage import Arrays, fingerprint, source_fingerprint
 
@@ -31,7 +31,7 @@ FEWEST_FOR_WORKERS = 16
 class Execution:
     """Where and how visibly work is done. None of it changes a result."""
 
-    workers: int | None
+    workers: Workers
     cache: Path | str | None
     progress: bool
 

@@ -19,6 +19,8 @@ from cogmodels.errors import UserError
 from cogmodels.storage import Arrays, fingerprint, load_arrays, save_arrays
 
 Item = TypeVar("Item")
+# A number of processes, None for one a usable core, or the address of a Dask scheduler.
+Workers = int | str | None
 
 _KIND, _VERSION = "cached result", 1
 

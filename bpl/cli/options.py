@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import tyro
 
 from bpl.settings import Lesion, ParseSettings, Settings
+from cogmodels.options import Parallel
 
 if TYPE_CHECKING:
     from bpl.library import Library
@@ -43,13 +44,11 @@ class Prior:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Work:
+class Work(Parallel):
     """Options of every command that shares out its work and keeps what is finished."""
 
     # Seeds everything that is random.
     seed: int = 0
-    # Worker processes; by default one a core. Results do not depend on it.
-    workers: Annotated[int | None, tyro.conf.arg(metavar="INT")] = None
     # Where finished work is kept; by default COGMODELS_CACHE, else the user's cache folder.
     cache: Annotated[Path | None, tyro.conf.arg(metavar="DIR")] = None
     # Neither read nor keep finished work.
@@ -60,7 +59,8 @@ class Work:
         from cogmodels.datasets import cache_folder
 
         cache = None if self.no_cache else self.cache or cache_folder()
-        return {"seed": self.seed, "workers": self.workers, "cache": cache, "progress": True}
+        workers = self.chosen_workers()
+        return {"seed": self.seed, "workers": workers, "cache": cache, "progress": True}
 
 
 @dataclass(frozen=True, kw_only=True)
