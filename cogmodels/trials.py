@@ -56,8 +56,16 @@ def trial_table(
 
 def write_trials(path: str | Path, table: pd.DataFrame) -> None:
     """Write the table as CSV. Text that a spreadsheet would run as a formula gets a leading '."""
+    texts = table.select_dtypes(exclude=["number", "bool"]).columns
+    safe = table.copy(deep=False)
+    safe[texts] = table[texts].map(_as_text)
     with atomic_path(path) as temporary:
-        table.map(_as_text).to_csv(temporary, index=False, lineterminator="\n")
+        safe.to_csv(temporary, index=False, lineterminator="\n")
+
+
+def unescaped(cell: str) -> str:
+    """The text that `write_trials` was given for this cell."""
+    return cell[1:] if cell.startswith("'") and cell.startswith(_FORMULA_STARTS, 1) else cell
 
 
 def _as_text(cell: object) -> object:

@@ -1,0 +1,1 @@
+"""People's responses set beside models, item by item."""
