@@ -1,0 +1,96 @@
+"""A study's key: what the tokens in its site, and in the files that it saves, stand for."""
+
+import json
+import re
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cogmodels.errors import UserError
+from cogmodels.storage import atomic_path
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+KEY_FILE = "key.json"
+ITEM_TOKEN = re.compile(r"item-[0-9a-f]{16}")
+DECODED = ("task", "phase", "condition", "item", "choice", "answer")
+
+_KIND, _VERSION = "study key", 1
+_TOKENS = ("item", "choice")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One trial, under the names that the models use."""
+
+    phase: str  # practice or test
+    condition: str
+    item: str
+    options: dict[str, str]  # by token
+    answer: str
+
+
+@dataclass(frozen=True)
+class Key:
+    study: str  # a hash of all its trials
+    task: str
+    data: str  # what the stimuli may be called
+    settings: dict[str, Any]  # those that chose the trials, with the seed
+    entries: dict[str, Entry]  # by token
+
+    def meaning(self, item: str, choice: str) -> dict[str, str]:
+        """The `DECODED` columns of a response. An empty choice is a timeout, and stays empty."""
+        if (entry := self.entries.get(item)) is None:
+            raise UserError(f"{item!r} is not a trial of this study. Use the key of its own study.")
+        if choice and choice not in entry.options:
+            raise UserError(f"{choice!r} is not an option of {item}. Use the file as it was saved.")
+        chosen = entry.options.get(choice, "")
+        row = self.task, entry.phase, entry.condition, entry.item, chosen, entry.answer
+        return dict(zip(DECODED, row, strict=True))
+
+
+def save_key(path: Path, key: Key) -> None:
+    with atomic_path(path) as temporary:
+        temporary.write_text(json.dumps({"kind": _KIND, "version": _VERSION} | asdict(key)) + "\n")
+
+
+def load_key(path: Path) -> Key:
+    """Read a key, given its file or its study's folder."""
+    path = path / KEY_FILE if path.is_dir() else path
+    if not path.is_file():
+        raise UserError(f"{path}: no such file. Give the {KEY_FILE} of a study that was built.")
+    try:
+        content = json.loads(path.read_bytes())
+        if content.pop("kind") != _KIND or content.pop("version") > _VERSION:
+            raise UserError(f"{path}: is not a study's key, or is newer than this program reads.")
+        entries = {token: Entry(**entry) for token, entry in content.pop("entries").items()}
+        return Key(**content, entries=entries)
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        raise UserError(f"{path}: is damaged or not a study's key. Copy it again.") from error
+
+
+def decode(table: "pd.DataFrame", source: Path, key: Path | None = None) -> "pd.DataFrame":
+    """`table`, read from `source`, with names and answers in place of a site's tokens.
+
+    A table without tokens is returned as it is. By default the key is looked for in the folder
+    of `source`, and then in the one above.
+    """
+    if not set(_TOKENS) <= set(table.columns):
+        return table
+    items = table["item"].dropna().unique()
+    if not any(ITEM_TOKEN.fullmatch(str(item).strip().lower()) for item in items):
+        return table
+    near = (folder / KEY_FILE for folder in source.absolute().parents[:2])
+    if (key := key or next(filter(Path.is_file, near), None)) is None:
+        raise UserError(
+            f"{source}: holds a study's tokens, and its {KEY_FILE} is not beside it. Give --key."
+        )
+    known = load_key(key)
+    tokens = (table[name].astype("string").fillna("").str.strip().str.lower() for name in _TOKENS)
+    pairs = list(zip(*tokens, strict=True))
+    try:
+        meanings = {pair: known.meaning(*pair) for pair in dict.fromkeys(pairs)}
+    except UserError as error:
+        raise UserError(f"{source}: {error} The key was {key}.") from error
+    return table.assign(**{name: [meanings[pair][name] for pair in pairs] for name in DECODED})
