@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint install
+.PHONY: demo test lint jspsych install
 
 demo: install
 	$(BIN)/python -m analyses.raven_humans --count 350 --out results/demo/raven_humans
@@ -17,6 +17,10 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Downloads jsPsych, without which the tests in a browser are skipped.
+jspsych: install
+	$(BIN)/python -c 'from analyses.study import jspsych; from cogmodels import cli; cli.run(jspsych.archive)'
 
 install: .venv/project-installed
 

@@ -44,6 +44,14 @@ ONE_SHOT_ERRORS = (
     PublishedError("Modified Hausdorff", 38.8),
 )
 
+# LAKE_2015: how often human judges picked out the machine, in percent, by test and condition.
+ID_LEVELS = {
+    "exemplars": {"intact": 52, "token": 80, "compositionality": 65},
+    "dynamic": {"intact": 59, "order": 71},
+    "alphabet": {"intact": 49, "type": 69},
+    "unconstrained": {"intact": 51, "plain": 57, "type": 64, "compositionality": 68},
+}
+
 RAVEN_TRIALS = 14_000  # RAVEN's test split, which the networks took; people's n is not given
 RAVEN_CONFIGURATIONS = ("Center", "2x2Grid", "3x3Grid", "L-R", "U-D", "O-IC", "O-IG")
 

@@ -23,13 +23,18 @@ DATA_FOLDER = datasets.data_folder().absolute()
 
 
 @pytest.fixture(scope="session")
-def data_file():
-    """Gives the path of a file in the data folder. If it is missing: skips, or fails in CI."""
+def lacking():
+    """Takes the reason why a test cannot run here. Skips it, or fails in CI."""
+    return pytest.fail if os.environ.get("CI") else pytest.skip
+
+
+@pytest.fixture(scope="session")
+def data_file(lacking):
+    """Gives the path of a file in the data folder, unless it is `lacking`."""
 
     def find(name):
         if not (DATA_FOLDER / name).exists():
-            stop = pytest.fail if os.environ.get("CI") else pytest.skip
-            stop(f"needs {name} in {DATA_FOLDER} (COGMODELS_DATA); see docs/data.md")
+            lacking(f"needs {name} in {DATA_FOLDER} (COGMODELS_DATA); see docs/data.md")
         return DATA_FOLDER / name
 
     return find
@@ -48,8 +53,9 @@ def isolated(tmp_path_factory):
     """Keeps tests out of the user's cache, and sends downloads to a port that refuses them."""
     with pytest.MonkeyPatch.context() as patch, socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        patch.setenv("COGMODELS_OMNIGLOT_URL", f"http://127.0.0.1:{closed.getsockname()[1]}")
-        patch.setenv("no_proxy", "127.0.0.1")
+        for mirror in ("COGMODELS_OMNIGLOT_URL", "COGMODELS_NPM_URL"):
+            patch.setenv(mirror, f"http://127.0.0.1:{closed.getsockname()[1]}")
+        patch.setenv("no_proxy", "127.0.0.1,localhost")
         patch.setenv("COGMODELS_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
 

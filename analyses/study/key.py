@@ -4,20 +4,19 @@ import json
 import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import pandas as pd
+
+from analyses.humans.cells import is_missing
 from cogmodels.errors import UserError
 from cogmodels.storage import atomic_path
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 KEY_FILE = "key.json"
 ITEM_TOKEN = re.compile(r"item-[0-9a-f]{16}")
 DECODED = ("task", "phase", "condition", "item", "choice", "answer")
 
 _KIND, _VERSION = "study key", 1
-_TOKENS = ("item", "choice")
 
 
 @dataclass(frozen=True)
@@ -70,27 +69,32 @@ def load_key(path: Path) -> Key:
         raise UserError(f"{path}: is damaged or not a study's key. Copy it again.") from error
 
 
-def decode(table: "pd.DataFrame", source: Path, key: Path | None = None) -> "pd.DataFrame":
-    """`table`, read from `source`, with names and answers in place of a site's tokens.
+def decode(table: pd.DataFrame, source: Path, key: Path | None = None) -> pd.DataFrame:
+    """`table`, read from the file or folder `source`, with names and answers in place of tokens.
 
-    A table without tokens is returned as it is. By default the key is looked for in the folder
-    of `source`, and then in the one above.
+    Rows without tokens stay as they are, and a response that was saved twice is kept once. By
+    default the key is looked for in the responses' folder, and then in the one above.
     """
-    if not set(_TOKENS) <= set(table.columns):
+    if not {"item", "choice"} <= set(table.columns):
         return table
-    items = table["item"].dropna().unique()
-    if not any(ITEM_TOKEN.fullmatch(str(item).strip().lower()) for item in items):
+    tokens = [item for item in table["item"].unique() if ITEM_TOKEN.fullmatch(str(item).lower())]
+    if not tokens:
         return table
-    near = (folder / KEY_FILE for folder in source.absolute().parents[:2])
+    home = source.resolve() if source.is_dir() else source.resolve().parent
+    near = (folder / KEY_FILE for folder in (home, home.parent))
     if (key := key or next(filter(Path.is_file, near), None)) is None:
         raise UserError(
             f"{source}: holds a study's tokens, and its {KEY_FILE} is not beside it. Give --key."
         )
     known = load_key(key)
-    tokens = (table[name].astype("string").fillna("").str.strip().str.lower() for name in _TOKENS)
-    pairs = list(zip(*tokens, strict=True))
+    table = table[~(table["item"].isin(tokens) & table.duplicated()).to_numpy()]
+    coded = table["item"].isin(tokens).to_numpy()
+    choices = table["choice"].mask(is_missing(table["choice"]), "")
+    pairs = list(zip(table["item"][coded].str.lower(), choices[coded].str.lower(), strict=True))
     try:
         meanings = {pair: known.meaning(*pair) for pair in dict.fromkeys(pairs)}
     except UserError as error:
         raise UserError(f"{source}: {error} The key was {key}.") from error
-    return table.assign(**{name: [meanings[pair][name] for pair in pairs] for name in DECODED})
+    decoded = table.reindex(columns=table.columns.union(DECODED, sort=False)).astype(object)
+    decoded.loc[coded, list(DECODED)] = [list(meanings[pair].values()) for pair in pairs]
+    return decoded

@@ -1,1 +1,1 @@
-"""Can a classifier tell a model's drawings from people's? A stand-in for visual Turing tests."""
+"""Can people, or a classifier that stands in for them, tell a model's drawings from people's?"""

@@ -2,45 +2,81 @@
 
 import sys
 import time
+from pathlib import Path
 
 import tyro
 
-from analyses.turing.options import Options
+from analyses.turing.options import TITLES, Options
 from cogmodels import cli
 from cogmodels.errors import UserError
 
 
 def main() -> None:
     options = tyro.cli(Options, prog="python -m analyses.turing")
+    (_human_judges if options.humans else _machine_judge)(options)
+
+
+def _human_judges(options: Options) -> None:
+    for name in ("data", "tasks", "lesions", "groups", "library"):
+        if getattr(options, name) != getattr(Options, name):
+            raise UserError(f"--{name} is for the machine judge. Leave it out with --humans.")
+    started = time.perf_counter()
+
+    # Imported after parsing, so that --help does not wait for them.
+    from analyses.turing import humans, humans_report, identification
+    from cogmodels.runtime import write_summary
+    from cogmodels.storage import fingerprint
+    from cogmodels.trials import write_trials
+
+    trials, folder = humans.read_judgements(options.humans, options.key), options.folder
+    judges = identification.judge_table(trials)
+    tables = {"id_levels": identification.level_table(trials, judges), "judges": judges}
+    for file in trials.index.unique("file"):
+        if Path(file).resolve() in [(folder / f"{name}.csv").resolve() for name in tables]:
+            raise UserError(f"{file}: would be overwritten by the results. Give another --out.")
+    for name, table in tables.items():
+        write_trials(folder / f"{name}.csv", table)
+    humans_report.save_levels(folder / "id_levels.png", tables["id_levels"], judges)
+    write_summary(
+        folder / "summary.json",
+        figures=tables,
+        settings=options,
+        seed=None,
+        data_fingerprint=fingerprint(trials.to_csv(index=False)),
+        seconds=time.perf_counter() - started,
+    )
+    print(humans_report.in_words(tables["id_levels"], judges))
+    print(f"\nThe tables and the figure are in {folder}")
+
+
+def _machine_judge(options: Options) -> None:
+    if options.key:
+        raise UserError("--key decodes judges' responses. Add --humans, or leave it out.")
     if not (options.tasks and options.lesions):
         raise UserError("--tasks and --lesions each need a value. The whole model is none.")
     started = time.perf_counter()
 
-    # Imported after parsing, so that --help does not wait for them.
     import pandas as pd
 
-    import bpl
     from analyses.turing import experiment, report, results
-    from analyses.turing.tasks import PEOPLE, load_tasks
+    from analyses.turing.tasks import PEOPLE, intact_library, load_tasks
     from cogmodels.runtime import write_summary
     from cogmodels.storage import fingerprint, prepare_folder
     from cogmodels.trials import write_trials
 
-    library = bpl.load_library(options.library)
-    if library.lesion != "none":
-        raise UserError(f"{options.library}: has a lesion. Give an intact library, and --lesions.")
+    library = intact_library(options.library)
     tasks, data = load_tasks(options, library.origin["alphabets"])
-    prepare_folder(options.out)
-    for name in report.TITLES.keys() - options.tasks:  # an earlier run's would pass for this one's
+    prepare_folder(options.folder)
+    for name in TITLES.keys() - options.tasks:  # an earlier run's would pass for this one's
         for kind in ("png", "csv"):
-            (options.out / f"{name}.{kind}").unlink(missing_ok=True)
+            (options.folder / f"{name}.{kind}").unlink(missing_ok=True)
 
     verdicts, tables = [], {}
     for task in tasks:
         drawn = {agent: experiment.standardise(one, options) for agent, one in task.drawn.items()}
         for agent, drawings in experiment.model_drawings(task, library, options):
             drawn[agent] = experiment.standardise(drawings, options)
-            print(f"{report.TITLES[task.name]}: {agent} has drawn.", file=sys.stderr)
+            print(f"{TITLES[task.name]}: {agent} has drawn.", file=sys.stderr)
         verdicts += [
             experiment.judge_trials(task.name, agent, drawn[PEOPLE], own)
             for agent, own in drawn.items()
@@ -51,16 +87,16 @@ def main() -> None:
             tables["exemplars"] = results.exemplar_table(shown, drawn)
         images = {agent: own.images for agent, own in drawn.items()}
         report.save_drawings(
-            options.out / f"{task.name}.png", task, shown.images if shown else None, images
+            options.folder / f"{task.name}.png", task, shown.images if shown else None, images
         )
 
     trials = pd.concat(verdicts)
     tables["judge"] = results.judge_table(trials)
     for name, table in (tables | {"trials": trials}).items():
-        write_trials(options.out / f"{name}.csv", table)
-    report.save_judge(options.out / "judge.png", tables["judge"], data)
+        write_trials(options.folder / f"{name}.csv", table)
+    report.save_judge(options.folder / "judge.png", tables["judge"], data)
     write_summary(
-        options.out / "summary.json",
+        options.folder / "summary.json",
         figures={"data": data, "library_fingerprint": library.fingerprint} | tables,
         settings=options,
         seed=options.seed,
@@ -70,7 +106,7 @@ def main() -> None:
     print(report.judge_in_words(tables["judge"], data))
     if "exemplars" in tables:
         print("\n" + report.exemplars_in_words(tables["exemplars"]))
-    print(f"\nThe tables and pictures are in {options.out}")
+    print(f"\nThe tables and pictures are in {options.folder}")
 
 
 if __name__ == "__main__":

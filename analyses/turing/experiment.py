@@ -35,12 +35,13 @@ def model_drawings(
     """Each agent's name, and as many drawings [groups, drawings, 105, 105] as people made."""
     for lesion in dict.fromkeys(options.lesions):
         prior = bpl.lesion(library, lesion)
-        yield prior.title, _draw(task, options.work_options() | {"library": prior})
+        yield prior.title, draw(task, options.work_options() | {"library": prior})
         if lesion == "none" and task.name != "exemplars":
-            yield PLAIN, _draw(task, options.work_options() | {"library": prior, "reuse": False})
+            yield PLAIN, draw(task, options.work_options() | {"library": prior, "reuse": False})
 
 
-def _draw(task: Task, arguments: dict[str, Any]) -> np.ndarray:
+def draw(task: Task, arguments: dict[str, Any]) -> np.ndarray:
+    """As many drawings as people made. `arguments` go to `bpl.exemplars` or `bpl.concepts`."""
     groups, each = task.drawn[PEOPLE].shape[:2]
     if task.shown is None:
         images = bpl.concepts(None, groups * each, **arguments).images[:, 0]
@@ -63,7 +64,7 @@ def standardise(drawings: np.ndarray, options: Options) -> Standardised:  # [gro
         drawings,
         keys=[fingerprint(common, group) for group in drawings],
         cache=work["cache"] and work["cache"] / "turing",
-        workers=options.workers,
+        workers=work["workers"],
         description="Standardising",
     )
     return Standardised(

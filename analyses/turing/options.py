@@ -11,11 +11,23 @@ from bpl.settings import Lesion
 
 TaskName = Literal["exemplars", "alphabet", "unconstrained"]
 
+TITLES = {
+    "exemplars": "New exemplars",
+    "dynamic": "New exemplars, dynamic",
+    "alphabet": "New concepts of an alphabet",
+    "unconstrained": "New concepts, unconstrained",
+}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Options(Work):
-    """Let a classifier try to tell BPL's drawings from people's. It is not a human judge."""
+    """Let a classifier try to tell BPL's drawings from people's; or, with --humans, report how
+    well human judges did in a visual Turing test."""
 
+    # Judges' responses, as from 'python -m analyses.study': CSV or .xlsx files, or folders of them.
+    humans: Annotated[tuple[Path, ...], tyro.conf.arg(metavar="CSV...")] = ()
+    # With --humans: the study's key.json, unless it lies beside the responses or one folder up.
+    key: Annotated[Path | None, tyro.conf.arg(metavar="FILE")] = None
     # stimuli: those of the paper's visual Turing tests, from the data folder, with the original
     # model's drawings. Or a folder or zip of them; or Omniglot drawings: background, small, or a
     # folder or zip. Choose settings on background only.
@@ -26,6 +38,11 @@ class Options(Work):
     lesions: tuple[Lesion, ...] = get_args(Lesion)
     # At most this many characters, alphabets or grids in each task.
     groups: int = 50
-    # The folder for judge.csv, exemplars.csv, trials.csv, the pictures and summary.json.
-    out: Path = Path("results/turing")
+    # The folder for the tables, the pictures and summary.json; by default results/turing, or with
+    # --humans, results/turing_humans.
+    out: Annotated[Path | None, tyro.conf.arg(metavar="DIR")] = None
     library: LibraryName = None
+
+    @property
+    def folder(self) -> Path:
+        return self.out or Path("results/turing_humans" if self.humans else "results/turing")

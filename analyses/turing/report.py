@@ -7,15 +7,11 @@ import pandas as pd
 
 from analyses.intervals import draw_intervals
 from analyses.text import estimate, table
+from analyses.turing.options import TITLES
 from analyses.turing.tasks import ORIGINAL, PEOPLE, Task
 from bpl.pictures import draw_grid
 from cogmodels import style
 
-TITLES = {
-    "exemplars": "New exemplars",
-    "alphabet": "New concepts of an alphabet",
-    "unconstrained": "New concepts, unconstrained",
-}
 SHOWN_GROUPS, SIDE = 4, 3
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+import bpl
 from analyses.turing.options import Options
 from cogmodels.datasets import data_folder
 from cogmodels.errors import UserError
@@ -46,6 +47,13 @@ class Task:
     name: str
     shown: np.ndarray | None  # bool [groups, examples, 105, 105]
     drawn: dict[str, np.ndarray]  # by whom: bool [groups, drawings, side, side]
+
+
+def intact_library(name: str | None) -> "bpl.Library":
+    library = bpl.load_library(name)
+    if library.lesion != "none":
+        raise UserError(f"{name}: has a lesion. Give an intact library, and the lesion by name.")
+    return library
 
 
 def load_tasks(options: Options, seen_alphabets: list[str]) -> tuple[list[Task], str]:

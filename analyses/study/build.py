@@ -1,0 +1,91 @@
+"""Writes a study's folder. A key is never replaced, since responses anywhere may need it."""
+
+import secrets
+import time
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+
+from analyses.study import jspsych
+from analyses.study.design import Design
+from analyses.study.key import KEY_FILE, Key, load_key, save_key
+from analyses.study.options import TURING_TESTS, Options, flag
+from analyses.study.responses import RESPONSES
+from analyses.study.site import conceal, page_files
+from analyses.study.wording import wording
+from cogmodels.errors import UserError
+from cogmodels.runtime import write_summary
+from cogmodels.storage import atomic_path, fingerprint, prepare_folder
+
+SITE = "site"
+_SEED = "seed.txt"  # lets an interrupted build resume from its cached work
+_KEPT = "Its responses need its key, so it is kept. Give another --out."
+
+
+def build(options: Options) -> tuple[Key, Design, int]:
+    """The key, the design, and how many test trials a participant gets.
+
+    Building the same trials again renews the site, with any new time limit or text.
+    """
+    started, folder = time.perf_counter(), options.folder
+    old = _earlier_key(options)
+    intro, files = _intro(options.intro), jspsych.site_files(options.jspsych)
+    prepare_folder(folder)
+    if options.seed is None:
+        options = replace(options, seed=old.settings["seed"] if old else _secret(folder / _SEED))
+    # Imported here, since only some tasks need torch.
+    maker = "turing" if options.task in TURING_TESTS else options.task
+    design = import_module(f"analyses.study.{maker}").design(options)
+    trials, pictures, entries = conceal(design.trials, options.seed)
+    key = Key(fingerprint(list(entries)), str(options.task), design.data, options.design, entries)
+    if old is None:
+        save_key(folder / KEY_FILE, key)
+    elif old.study != key.study:
+        raise UserError(f"{folder}: holds a study whose data or model was different. {_KEPT}")
+    timing = {"seconds": options.seconds, "movieSeconds": options.movie_seconds}
+    study = {"id": key.study, "task": key.task, "intro": intro} | timing | wording(options) | trials
+    for name, content in (files | dict(sorted(pictures.items())) | page_files(study)).items():
+        with atomic_path(folder / SITE / name) as temporary:
+            temporary.write_bytes(content)
+    write_summary(
+        folder / "summary.json",
+        figures={"data": key.data, "trials": len(trials["pools"]), "jspsych": jspsych.NAME},
+        settings=options,
+        seed=options.seed,
+        data_fingerprint=key.study,
+        seconds=time.perf_counter() - started,
+    )
+    (folder / _SEED).unlink(missing_ok=True)
+    return key, design, len(trials["pools"])
+
+
+def _earlier_key(options: Options) -> Key | None:
+    folder = options.folder
+    for above in folder.resolve(), *folder.resolve().parents:
+        if above.name == SITE and (above.parent / KEY_FILE).exists():
+            raise UserError(f"{folder}: is in a study's site, which is public. Give another --out.")
+    if not (folder / KEY_FILE).exists():
+        if taken := [name for name in (SITE, RESPONSES) if (folder / name).exists()]:
+            raise UserError(
+                f"{folder}: has {taken[0]}/ but no {KEY_FILE}. Put it back, or give another --out."
+            )
+        return None
+    old = load_key(folder)
+    for name, value in options.design.items():
+        if value != old.settings.get(name) and (name, value) != ("seed", None):
+            raise UserError(f"{folder}: holds a study in which {flag(name)} differs. {_KEPT}")
+    return old
+
+
+def _secret(path: Path) -> int:
+    if not (path.exists() and path.read_text().isdecimal()):
+        with atomic_path(path) as temporary:
+            temporary.write_text(str(secrets.randbits(128)))
+    return int(path.read_text())
+
+
+def _intro(path: Path | None) -> str:
+    try:
+        return path.read_text("utf-8-sig").strip() if path else ""
+    except UnicodeDecodeError as error:
+        raise UserError(f"{path}: is not plain text in UTF-8. Save it so.") from error

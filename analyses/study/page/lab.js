@@ -1,0 +1,1 @@
+const LAB = false; // --serve answers true in place of this file

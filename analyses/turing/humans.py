@@ -1,0 +1,59 @@
+"""Reads human judges' responses in visual Turing tests."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from analyses.humans.cells import cell_error, is_missing
+from analyses.humans.tables import place, read_table
+from analyses.study.key import decode
+from analyses.turing.options import TITLES
+from cogmodels.errors import UserError
+
+DRAWERS = ("person", "machine")
+NEEDED = ("participant", "task", "condition", "item", "choice")
+
+
+def read_judgements(paths: Sequence[Path], key: Path | None = None) -> pd.DataFrame:
+    """A row for each test trial, indexed as by `read_table`.
+
+    The columns are task, condition, participant, item and `correct`, which is NaN for a timeout.
+    """
+    rows = pd.concat([_read(path, key) for path in paths]).fillna("").drop_duplicates()
+    for name in {"task", "phase", "condition", "choice", "answer"}.intersection(rows):
+        rows[name] = rows[name].str.casefold()
+    rows = rows[(rows["item"] != "") & (rows.get("phase", "") != "practice")]
+    late = is_missing(rows["choice"])
+    if late.all():
+        raise UserError(f"{paths[0]}: has no test trial with a choice.")
+    for name in ("participant", "condition"):
+        if len(empty := rows[rows[name] == ""]):
+            raise UserError(f"{place(empty)}: names no {name}. Fill it in, or remove the row.")
+    _only(rows["task"], set(TITLES), f"is not a visual Turing test: {', '.join(TITLES)}.")
+    answers = rows.get("answer", pd.Series("", rows.index)).replace("", DRAWERS[1])
+    sides = set(DRAWERS) | set(answers)
+    _only(rows["choice"][~late], sides, "is neither machine nor person, nor any row's answer.")
+    trials = rows[["task", "condition", "participant", "item"]]
+    if len(again := trials[trials.duplicated().to_numpy()]):
+        judge, item = again.iloc[0][["participant", "item"]]
+        raise UserError(f"{place(again)}: {judge!r} has judged {item!r} before. Keep one response.")
+    correct = (rows["choice"].to_numpy() == answers.to_numpy()).astype(float)
+    correct[late] = float("nan")
+    return trials.assign(correct=correct)
+
+
+def _read(path: Path, key: Path | None) -> pd.DataFrame:
+    rows = decode(read_table(path, expect=NEEDED), path, key)
+    for name in NEEDED:
+        if len(lacking := rows[rows[name].isna()] if name in rows else rows):
+            file = lacking.index[0][0]
+            raise UserError(f"{file}: has no column {name}. It needs {', '.join(NEEDED)}.")
+    if rows.empty:
+        raise UserError(f"{path}: has no responses.")
+    return rows
+
+
+def _only(column: pd.Series, allowed: set[str], cause: str) -> None:
+    if unknown := [text for text in column.unique() if text not in allowed]:
+        raise cell_error(column, unknown[0], cause)
