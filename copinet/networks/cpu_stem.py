@@ -5,13 +5,14 @@ distinct patch is convolved once, with the normalisation folded into the weights
 looks its inputs up. The batch statistics follow from the mean and covariance of the patches.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
-from numba import njit
 from torch import Tensor, nn
 
+from cogmodels.kernels import kernel
 from copinet.networks.fused_stem_norm import Moments, fold_norm
 
 SIZE = 7  # px; a row of a patch fits in one 64-bit word
@@ -67,7 +68,7 @@ class _Pool(torch.autograd.Function):
         return gradient[1:], None
 
 
-@njit(cache=True)
+@kernel
 def distinct_patches(panels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Patches as words [distinct, 7], their counts, and which is where [panels, 40, 40]."""
     count, side, _ = panels.shape
@@ -116,7 +117,7 @@ def distinct_patches(panels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.nda
     return words[:distinct], counts[:distinct], places
 
 
-@njit(cache=True)
+@kernel
 def _pool(
     responses: np.ndarray, places: np.ndarray, pooled: np.ndarray, winners: np.ndarray
 ) -> None:
@@ -135,7 +136,7 @@ def _pool(
                     pooled[panel, y, x, channel], winners[panel, y, x, channel] = best, winner
 
 
-@njit(cache=True, inline="always")
+@partial(kernel, inline="always")
 def window_at(places: np.ndarray, panel: int, y: int, x: int) -> tuple[Any, ...]:
     """The nine patches of a pooled cell. At an edge one repeats, which leaves the maximum as is."""
     last = places.shape[1] - 1
@@ -147,7 +148,7 @@ def window_at(places: np.ndarray, panel: int, y: int, x: int) -> tuple[Any, ...]
     )
 
 
-@njit(cache=True, inline="always")
+@partial(kernel, inline="always")
 def _three(places: np.ndarray, panel: int, y: int, a: int, b: int, c: int) -> tuple[Any, Any, Any]:
     """Unsigned, because checks for negative indices would keep the pool from being vectorised."""
     return (
@@ -157,7 +158,7 @@ def _three(places: np.ndarray, panel: int, y: int, a: int, b: int, c: int) -> tu
     )
 
 
-@njit(cache=True)
+@kernel
 def _scatter(upstream: np.ndarray, winners: np.ndarray, gradient: np.ndarray) -> None:
     for cell in range(len(upstream)):
         for channel in range(upstream.shape[1]):

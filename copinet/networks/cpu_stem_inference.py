@@ -6,14 +6,18 @@ winners are needed, so the threads divide the panels, and all of it can be in bf
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
 
 import numba
 import numpy as np
 import torch
-from numba import njit, prange
+from numba import prange
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
+from cogmodels.kernels import kernel
+from copinet.networks import cpu_stem
 from copinet.networks.cpu_stem import SIZE, distinct_patches, window_at
 from copinet.networks.fused_stem_norm import fold_norm
 from copinet.problems.sprites import WHITE
@@ -21,6 +25,8 @@ from copinet.problems.sprites import WHITE
 _GROUP = 8  # panels searched together; with more, the hash table falls out of a core's cache
 _STEP = 2048  # patches come in multiples of this, as oneDNN compiles a product for each new size
 _INTEGERS = {2: torch.int16, 4: torch.int32, 8: torch.int64}  # by size in bytes
+# These kernels hold code from that file.
+_compiled = partial(kernel, version=Path(cpu_stem.__file__).read_bytes(), parallel=True)
 
 
 def inference_stem(
@@ -60,7 +66,7 @@ def _torchs_threads() -> Iterator[None]:
         numba.set_num_threads(before)
 
 
-@njit(cache=True, parallel=True)
+@_compiled
 def _distinct_ink(panels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Patches of ink as words [distinct or more, 7], and which is where [panels, 40, 40]."""
     groups, half = -(-len(panels) // _GROUP), (panels.shape[1] + 1) // 2
@@ -79,7 +85,7 @@ def _distinct_ink(panels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return words, places
 
 
-@njit(cache=True, parallel=True)
+@_compiled
 def _pool(responses: np.ndarray, places: np.ndarray, pooled: np.ndarray) -> None:
     count, height, width, channels = pooled.shape
     zero = pooled.dtype.type(0)
