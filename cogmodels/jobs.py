@@ -8,13 +8,17 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import starmap
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import joblib
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
+from cogmodels.cluster import cluster_map
 from cogmodels.errors import UserError
 from cogmodels.storage import Arrays, fingerprint, load_arrays, save_arrays
 
@@ -25,13 +29,33 @@ Workers = int | str | None
 _KIND, _VERSION = "cached result", 1
 
 
+@dataclass(frozen=True)
+class _Work:
+    function: Callable[[Any], Arrays]
+    read: Callable[[Any], Iterable[Any]] | None
+    write: Callable[[Any, Arrays], Arrays] | None
+    cache: Path | None
+
+    def do(self, key: str, item: Any) -> tuple[str, Arrays]:
+        return self.finish(key, item, self.function(self.read(item) if self.read else item))
+
+    def finish(self, key: str, item: Any, result: Arrays) -> tuple[str, Arrays]:
+        result = self.write(item, result) if self.write else result
+        result = dict(sorted(result.items()))  # the order in which the cache returns them
+        if self.cache is not None:
+            save_arrays(_entry(self.cache, key), result, kind=_KIND, version=_VERSION)
+        return key, result
+
+
 def cached_map(
-    function: Callable[[Item], Arrays],
+    function: Callable[[Any], Arrays],
     items: Iterable[Item],
     *,
     keys: Sequence[str],
     cache: Path | None,
-    workers: int | None = None,
+    workers: Workers = None,
+    read: Callable[[Item], Iterable[Any]] | None = None,
+    write: Callable[[Item, Arrays], Arrays] | None = None,
     description: str = "",
     progress: bool = True,
 ) -> list[Arrays]:
@@ -40,11 +64,13 @@ def cached_map(
     A key must cover everything that its result depends on: items with equal keys are computed
     once and share one result. Each result is stored as soon as it is done. Every call of
     `function` runs on one thread, because sums split over threads round differently; import
-    torch or numba before calling this, not inside `function`. `workers=None` uses all usable cores.
+    torch or numba before calling this, not inside `function`.
+
+    A scheduler's workers cannot see our files, so `function` must use none. `read` and `write`
+    may, as they stay on this machine: the result is then `write(item, function(read(item)))`.
     """
-    if workers is not None and workers < 1:
+    if not isinstance(workers, str | None) and workers < 1:
         raise UserError(f"The number of workers must be at least 1, not {workers}.")
-    workers = workers or joblib.cpu_count()
     distinct = dict(zip(keys, items, strict=True))
     results: dict[str, Arrays] = {}
     if cache is not None:
@@ -54,7 +80,8 @@ def cached_map(
                 results[key], _ = load_arrays(_entry(cache, key), kind=_KIND, version=_VERSION)
     pending = {key: item for key, item in distinct.items() if key not in results}
     if pending:
-        compute = _compute_here if workers == 1 or len(pending) == 1 else _compute_in_workers
+        # Absolute, because a reused worker may have started in another folder.
+        work = _Work(function, read, write, cache and Path(cache).absolute())
         with tqdm(
             desc=description,
             total=len(distinct),
@@ -64,7 +91,7 @@ def cached_map(
             mininterval=0.1 if sys.stderr.isatty() else 10,  # seconds; keeps log files short
             delay=0 if sys.stderr.isatty() else 10,
         ) as bar:
-            for key, result in compute(function, pending, cache, workers):
+            for key, result in _compute(work, pending, workers):
                 results[key] = result
                 bar.update()
     return [results[key] for key in keys]
@@ -89,26 +116,28 @@ def _entry(cache: Path, key: str) -> Path:
 
 
 def _compute(
-    function: Callable[[Item], Arrays], key: str, item: Item, cache: Path | None
-) -> tuple[str, Arrays]:
-    result = dict(sorted(function(item).items()))  # the order in which the cache returns them
-    if cache is not None:
-        save_arrays(_entry(cache, key), result, kind=_KIND, version=_VERSION)
-    return key, result
-
-
-def _compute_here(
-    function: Callable[[Item], Arrays], pending: dict[str, Item], cache: Path | None, workers: int
+    work: _Work, pending: dict[str, Any], workers: Workers
 ) -> Iterator[tuple[str, Arrays]]:
+    if isinstance(workers, str):
+        read = work.read
+        sent = ((key, list(read(item)) if read else item) for key, item in pending.items())
+        for key, result in cluster_map(partial(_on_one_thread, work.function), sent, workers):
+            yield work.finish(key, pending[key], result)
+    elif (workers := workers or joblib.cpu_count()) > 1 and len(pending) > 1:
+        yield from _compute_in_processes(work, pending, workers)
+    else:
+        with one_thread():
+            yield from starmap(work.do, pending.items())
+
+
+def _on_one_thread(function: Callable[[Any], Arrays], argument: Any) -> Arrays:
     with one_thread():
-        for key, item in pending.items():
-            yield _compute(function, key, item, cache)
+        return function(argument)
 
 
-def _compute_in_workers(
-    function: Callable[[Item], Arrays], pending: dict[str, Item], cache: Path | None, workers: int
+def _compute_in_processes(
+    work: _Work, pending: dict[str, Any], workers: int
 ) -> Iterator[tuple[str, Arrays]]:
-    cache = cache and Path(cache).absolute()  # a reused worker may have started in another folder
     with joblib.parallel_config(
         "loky", inner_max_num_threads=1, initializer=start_worker, initargs=(os.getpid(),)
     ):
@@ -117,9 +146,7 @@ def _compute_in_workers(
             workers, return_as="generator_unordered", batch_size=1, max_nbytes=None
         )
     try:
-        yield from parallel(
-            joblib.delayed(_compute)(function, key, item, cache) for key, item in pending.items()
-        )
+        yield from parallel(starmap(joblib.delayed(work.do), pending.items()))
     except BrokenExecutor as error:
         raise UserError(
             "A worker process died, perhaps for lack of memory. Run again with fewer workers; "

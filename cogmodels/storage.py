@@ -20,6 +20,7 @@ Arrays = dict[str, np.ndarray]
 
 # safetensors writes its metadata entries in random order, so equal bytes need a single entry.
 _HEADER = "cogmodels"
+_LOCK_SECONDS = 1  # to wait for a folder
 
 
 @contextmanager
@@ -47,6 +48,28 @@ def prepare_folder(folder: Path) -> None:
     """Make a folder for results, failing before the work if it cannot be written to."""
     folder.mkdir(parents=True, exist_ok=True)
     tempfile.TemporaryFile(dir=folder).close()
+
+
+@contextmanager
+def claimed(folder: Path, mark: str) -> Iterator[None]:
+    """Have a folder alone until the block or the process ends.
+
+    It must be new, empty, or hold `mark`, the file that this kind of work writes first.
+    """
+    from filelock import FileLock, Timeout  # takes 0.1 s, which readers should not pay
+
+    # Hidden files are what locks and interrupted writes leave.
+    if any(folder.glob("[!.]*")) and not (folder / mark).exists():
+        raise UserError(f"{folder}: holds other files. Give a new or empty folder as --out.")
+    prepare_folder(folder)
+    try:
+        lock = FileLock(folder / ".lock").acquire(timeout=_LOCK_SECONDS)
+    except Timeout as error:
+        raise UserError(
+            f"{folder}: another run is writing there. Wait for it, or give another --out."
+        ) from error
+    with lock:
+        yield
 
 
 def save_arrays(

@@ -2,17 +2,15 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
 
-import tyro
-
+from cogmodels.options import Parallel
 from copinet.problems.settings import Distraction, Distractors, FamilyName, Stream
 
 _STREAM = "seed", "distractors", "family", "distraction"
 
 
 @dataclass(frozen=True)
-class Generate:
+class Generate(Parallel):
     """Write generated problems as files in RAVEN's or PGM's layout, with a contact sheet."""
 
     # A new or empty folder, or one that the same command began.
@@ -27,8 +25,6 @@ class Generate:
     distraction: Distraction = "half"
     # Chooses the problems.
     seed: int = 0
-    # Worker processes; by default one a core. Results do not depend on it.
-    workers: Annotated[int | None, tyro.conf.arg(metavar="INT")] = None
 
 
 def run(options: Generate) -> None:
@@ -39,7 +35,7 @@ def run(options: Generate) -> None:
     from copinet.problems.families import FAMILIES
     from copinet.problems.sheet import save_sheet
 
-    export(options.out, options.count, workers=options.workers, **settings)
+    export(options.out, options.count, workers=options.chosen_workers(), **settings)
     if not sheet.exists():
         save_sheet(sheet, stream)
     total = options.count * FAMILIES[stream.family].turns

@@ -1,13 +1,12 @@
 """All that sources, exported files and contact sheets need of a kind of generated problem."""
 
 from abc import ABC, abstractmethod
-from pathlib import Path
+from io import BytesIO
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 from torch import Tensor
 
-from cogmodels.storage import atomic_path
 from copinet.problems.records import Symbols
 from copinet.problems.settings import SIDE, Split, Stream
 
@@ -45,8 +44,8 @@ class Family(ABC, Generic[Drawn]):
         """A problem's files, the npz first. `number` counts through all splits."""
 
     @abstractmethod
-    def write(self, path: Path, problem: Drawn, origin: str) -> None:
-        """Write those of a problem's files that are missing; `path` is the npz."""
+    def contents(self, problem: Drawn, origin: str) -> tuple[bytes, ...]:
+        """What each of a problem's `files` holds."""
 
     @abstractmethod
     def explain(self, problem: Drawn) -> tuple[str, list[str]]:
@@ -57,7 +56,7 @@ class Family(ABC, Generic[Drawn]):
         """How to read a contact sheet."""
 
 
-def write_npz(path: Path, **arrays: Any) -> None:
-    if not path.exists():
-        with atomic_path(path) as temporary:
-            np.savez_compressed(temporary, **arrays)
+def npz_bytes(**arrays: Any) -> bytes:
+    file = BytesIO()
+    np.savez_compressed(file, **arrays)
+    return file.getvalue()

@@ -4,7 +4,10 @@ import os
 import re
 import zipfile
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
+from io import BytesIO
+from itertools import starmap
 from pathlib import Path
 from tokenize import TokenError
 from typing import Literal, NamedTuple, NoReturn
@@ -118,29 +121,42 @@ def select_split(place: Path, items: list[str], split: Split | Literal["all"]) -
 
 
 def read_problem(path: Path) -> ProblemFile:
-    name = parse_name(path.as_posix())
-    with path.open("rb") as file:
-        try:
-            if sum(entry.file_size for entry in zipfile.ZipFile(file).infolist()) > MAX_BYTES:
-                raise ValueError(f"it unpacks to over {MAX_BYTES >> 20} MiB")
-            with np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
-                return _parse(arrays, name)
-        except (*_DAMAGE, KeyError, TypeError, ValueError) as error:
-            raise UserError(
-                f"{path}: damaged or not a {name.family} problem ({error}). "
-                "Copy it again, or move it out of the folder."
-            ) from error
+    return _decode(*read_bytes(path))
+
+
+def read_bytes(path: Path) -> tuple[Path, bytes]:
+    """A file for `decode_resized`, which may be on another machine."""
+    if path.stat().st_size > MAX_BYTES:
+        raise UserError(f"{path}: is over {MAX_BYTES >> 20} MiB. Move it out of the folder.")
+    return path, path.read_bytes()
 
 
 def read_resized(folder: Path, items: list[str]) -> dict[str, np.ndarray]:
+    return decode_resized(read_bytes(folder / item) for item in items)
+
+
+def decode_resized(files: Iterable[tuple[Path, bytes]]) -> dict[str, np.ndarray]:
     """The panels at 80 px, answers, configurations and rules of these files, each stacked."""
-    panels, labels = np.empty((len(items), PANELS, SIDE, SIDE), np.uint8), []
-    for row, item in enumerate(items):
-        problem = read_problem(folder / item)
-        panels[row] = [resize(panel, SIDE) for panel in problem.panels]
-        labels.append((problem.answer, problem.configuration, problem.rules))
-    answers, configurations, rules = (np.array(column) for column in zip(*labels, strict=True))
-    return {"panels": panels, "answers": answers, "configurations": configurations, "rules": rules}
+    rows = [
+        ([resize(panel, SIDE) for panel in one.panels], one.answer, one.configuration, one.rules)
+        for one in starmap(_decode, files)
+    ]
+    names = "panels", "answers", "configurations", "rules"
+    return dict(zip(names, map(np.array, zip(*rows, strict=True)), strict=True))
+
+
+def _decode(path: Path, content: bytes) -> ProblemFile:
+    name, file = parse_name(path.as_posix()), BytesIO(content)
+    try:
+        if sum(entry.file_size for entry in zipfile.ZipFile(file).infolist()) > MAX_BYTES:
+            raise ValueError(f"it unpacks to over {MAX_BYTES >> 20} MiB")
+        with np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
+            return _parse(arrays, name)
+    except (*_DAMAGE, KeyError, TypeError, ValueError) as error:
+        raise UserError(
+            f"{path}: damaged or not a {name.family} problem ({error}). "
+            "Copy it again, or move it out of the folder."
+        ) from error
 
 
 def _parse(arrays: np.lib.npyio.NpzFile, name: Name) -> ProblemFile:

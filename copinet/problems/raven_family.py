@@ -1,14 +1,11 @@
 """RAVEN-style problems as a family, with RAVEN's file layout."""
 
-from pathlib import Path
-
 import numpy as np
 from torch import Tensor
 
-from cogmodels.storage import atomic_path
 from copinet.problems import generator
 from copinet.problems.annotations import annotation
-from copinet.problems.family import Family, write_npz
+from copinet.problems.family import Family, npz_bytes
 from copinet.problems.layouts import CONFIGURATION_NAMES, CONFIGURATIONS
 from copinet.problems.records import Problems, meta_matrix
 from copinet.problems.render import render
@@ -43,14 +40,10 @@ class RavenStyle(Family[Problems]):
         stem = f"{CONFIGURATIONS[index % self.turns].folder}/GENERATED_{number}_{split}"
         return f"{stem}.npz", f"{stem}.xml"
 
-    def write(self, path: Path, problem: Problems, origin: str) -> None:
-        if not path.with_suffix(".xml").exists():
-            with atomic_path(path.with_suffix(".xml")) as temporary:
-                temporary.write_bytes(annotation(problem, origin))
+    def contents(self, problem: Problems, origin: str) -> tuple[bytes, ...]:
         structure = CONFIGURATIONS[int(problem.configurations)].structure
         rules = meta_matrix(problem.rules)[0].numpy()
-        write_npz(
-            path,
+        npz = npz_bytes(
             image=render(problem, PUBLISHED_SIDE)[0].numpy(),
             target=int(problem.answers),
             predict=int(problem.answers),
@@ -60,6 +53,7 @@ class RavenStyle(Family[Problems]):
             meta_structure=np.isin(NODES, structure).astype(np.uint8),
             origin=origin,
         )
+        return npz, annotation(problem, origin)
 
     def explain(self, problem: Problems) -> tuple[str, list[str]]:
         configuration, lines = CONFIGURATIONS[int(problem.configurations)], []

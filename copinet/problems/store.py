@@ -9,6 +9,7 @@ import os
 import shutil
 import uuid
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -16,9 +17,16 @@ from pathlib import Path
 import numpy as np
 
 from cogmodels.errors import UserError
-from cogmodels.jobs import cached_map
-from cogmodels.storage import Arrays, atomic_path, fingerprint, load_arrays, save_arrays
-from copinet.problems.files import list_items, read_resized
+from cogmodels.jobs import Workers, cached_map
+from cogmodels.storage import (
+    Arrays,
+    atomic_path,
+    claimed,
+    fingerprint,
+    load_arrays,
+    save_arrays,
+)
+from copinet.problems.files import decode_resized, list_items, read_bytes
 from copinet.problems.settings import PANELS, SIDE
 
 PANELS_FILE, INDEX_FILE, PROGRESS_FOLDER = "panels.u8", "index.safetensors", "unfinished"
@@ -38,22 +46,28 @@ class Store:
     checked: np.ndarray  # bool [problems]: whose checksum has been compared since opening
 
 
-def pack(folder: Path, out: Path, *, workers: int | None = None) -> int:
+def pack(folder: Path, out: Path, *, workers: Workers = None) -> int:
     """Pack and count the problems below `folder`, going on from where an earlier call stopped."""
     if is_store(folder):
         raise UserError(f"{folder}: is a store already. Use it as it is, or give the npz files.")
     items = list_items(folder)
-    _claim(out, len(items))
-    starts = range(0, len(items), _CHUNK)
-    jobs = [(start, items[start : start + _CHUNK]) for start in starts]
+    with claimed(out, PANELS_FILE):
+        _begin(out, len(items))
+        _fill(folder.absolute(), items, out.absolute(), workers)
+    return len(items)
+
+
+def _fill(folder: Path, items: list[str], out: Path, workers: Workers) -> None:
+    jobs = [(start, items[start : start + _CHUNK]) for start in range(0, len(items), _CHUNK)]
     states = [fingerprint(start, files_fingerprint(folder, chunk)) for start, chunk in jobs]
-    keys = _renew(out / PROGRESS_FOLDER / "keys.json", states)
     chunks = cached_map(
-        partial(_pack_chunk, folder.absolute(), out.absolute()),
+        decode_resized,
         jobs,
-        keys=keys,
+        keys=_renew(out / PROGRESS_FOLDER / "keys.json", states),
         cache=out / PROGRESS_FOLDER,
         workers=workers,
+        read=partial(_read_chunk, folder),
+        write=partial(_write_chunk, out),
         description="packing",
     )
     index = {name: np.concatenate([chunk[name] for chunk in chunks]) for name in chunks[0]}
@@ -61,7 +75,6 @@ def pack(folder: Path, out: Path, *, workers: int | None = None) -> int:
     os.truncate(out / PANELS_FILE, len(items) * PROBLEM_BYTES)
     save_arrays(out / INDEX_FILE, index, kind=_KIND, version=_VERSION)
     shutil.rmtree(out / PROGRESS_FOLDER)
-    return len(items)
 
 
 def is_store(folder: Path) -> bool:
@@ -97,14 +110,11 @@ def files_fingerprint(folder: Path, items: list[str]) -> str:
     return fingerprint("\0".join(f"{item} {s.st_size} {s.st_mtime_ns}" for item, s in states))
 
 
-def _claim(out: Path, count: int) -> None:
-    """Make `out` an unfinished store, unless it holds something else or lacks the space."""
+def _begin(out: Path, count: int) -> None:
+    """Make `out` an unfinished store, unless it is finished or lacks the space."""
     panels = out / PANELS_FILE
     if (out / INDEX_FILE).exists():
         raise UserError(f"{out}: is already a finished store. Use it, or give another --out.")
-    if out.exists() and any(out.iterdir()) and not panels.exists():
-        raise UserError(f"{out}: is not empty. Give a new or empty folder as --out.")
-    out.mkdir(parents=True, exist_ok=True)
     needed = count * PROBLEM_BYTES - (panels.stat().st_size if panels.exists() else 0)
     if needed > shutil.disk_usage(out).free:
         raise UserError(f"{out}: needs {needed / 1e9:.1f} GB. Free some, or give another --out.")
@@ -124,12 +134,14 @@ def _renew(record: Path, states: list[str]) -> list[str]:
     return list(keys.values())
 
 
-def _pack_chunk(folder: Path, out: Path, job: tuple[int, list[str]]) -> Arrays:
-    start, items = job
-    labels = read_resized(folder, items)
+def _read_chunk(folder: Path, job: tuple[int, list[str]]) -> Iterator[tuple[Path, bytes]]:
+    return (read_bytes(folder / item) for item in job[1])
+
+
+def _write_chunk(out: Path, job: tuple[int, list[str]], labels: Arrays) -> Arrays:
     panels = labels.pop("panels")
     with (out / PANELS_FILE).open("r+b") as file:
-        file.seek(start * PROBLEM_BYTES)
+        file.seek(job[0] * PROBLEM_BYTES)
         file.write(panels.data)
         file.flush()
         os.fsync(file.fileno())  # before the chunk is recorded as done

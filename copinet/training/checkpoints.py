@@ -43,10 +43,8 @@ def save_checkpoint(
 
 
 def resume(out: Path, run: dict[str, Any], network: Network, optimizers: Optimizers) -> Progress:
-    """Restore the run in `out` if it is the one that `run` describes, or begin in an empty one."""
+    """Restore the run in `out` if it is the one that `run` describes, or begin if there is none."""
     if not (out / CHECKPOINT).exists():
-        if out.exists() and any(not each.name.startswith(".") for each in out.iterdir()):
-            raise UserError(f"{out}: holds other files. Give a new or empty folder as --out.")
         return Progress()
     arrays, metadata = load_arrays(out / CHECKPOINT, kind=_KIND, version=_VERSION)
     for name, wanted in run.items():

@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -14,10 +15,11 @@ from tqdm import tqdm
 from cogmodels.errors import UserError
 from cogmodels.runtime import derive_seed
 from cogmodels.stats import rate
+from cogmodels.storage import claimed
 from copinet.networks.models import Model, describe, place, save_model, weights_of
 from copinet.networks.network import Network
 from copinet.problems.settings import Order
-from copinet.training.checkpoints import Progress, resume, save_checkpoint
+from copinet.training.checkpoints import CHECKPOINT, Progress, resume, save_checkpoint
 from copinet.training.curve import save_curve
 from copinet.training.optimizers import Optimizers
 from copinet.training.ranks import rank_and_ranks, total
@@ -57,47 +59,50 @@ def train(
     optimizers = Optimizers(network, training)
     run |= dict(zip(("training data", "validation data"), task.fingerprints(), strict=True))
     seen = np.union1d(task.seen(), start.seen) if start else task.seen()
-    progress = resume(out, run, network, optimizers)
-    stream = task.batches(training, replace(order, rank=rank, ranks=ranks), progress.step)
-    # Making the step waits for all ranks, so each has looked at the folder before it changes.
-    step = make_step(network, optimizers, rank=rank, compiled=compiled)
-    began = time.perf_counter() - progress.seconds
+    with claimed(out, CHECKPOINT) if rank == 0 else nullcontext():
+        progress = resume(out, run, network, optimizers)
+        stream = task.batches(training, replace(order, rank=rank, ranks=ranks), progress.step)
+        # Making the step waits for all ranks, so each has looked at the folder before it changes.
+        step = make_step(network, optimizers, rank=rank, compiled=compiled)
+        began = time.perf_counter() - progress.seconds
 
-    def save(*, export: bool) -> None:
-        if rank == 0:
-            save_checkpoint(out, run, network, optimizers, progress)
-            if export and progress.curve:
-                _export(out, network, progress, run, task, seen)
+        def save(*, export: bool) -> None:
+            if rank == 0:
+                save_checkpoint(out, run, network, optimizers, progress)
+                if export and progress.curve:
+                    _export(out, network, progress, run, task, seen)
 
-    save(export=True)  # claims a new folder, and mends an export that a kill cut short
-    sums = torch.zeros(2, dtype=torch.float64, device=task.device)
-    with tqdm(
-        total=training.steps,
-        initial=progress.step,
-        unit=" steps",
-        disable=not show_progress or rank > 0,
-        mininterval=0.5 if sys.stderr.isatty() else 30,  # seconds; keeps log files short
-    ) as bar:
-        while not _finished(progress, training):
-            sums += step(progress.step, next(stream))
-            progress.step += 1
-            bar.update()
-            due = progress.step % training.validate_every == 0 or progress.step == training.steps
-            if not due and progress.step % checkpoint_every:
-                continue
-            means = total(sums) / ranks
-            progress.sums = (means + means.new_tensor(progress.sums)).tolist()
-            sums.zero_()
-            if not all(each.abs().max() < _LARGEST for each in network.parameters()):
-                raise UserError(
-                    f"{out}: training diverged by step {progress.step}. "
-                    "Start again in a new folder with lower learning rates."
+        save(export=True)  # claims a new folder, and mends an export that a kill cut short
+        sums = torch.zeros(2, dtype=torch.float64, device=task.device)
+        with tqdm(
+            total=training.steps,
+            initial=progress.step,
+            unit=" steps",
+            disable=not show_progress or rank > 0,
+            mininterval=0.5 if sys.stderr.isatty() else 30,  # seconds; keeps log files short
+        ) as bar:
+            while not _finished(progress, training):
+                sums += step(progress.step, next(stream))
+                progress.step += 1
+                bar.update()
+                due = (
+                    progress.step % training.validate_every == 0 or progress.step == training.steps
                 )
-            if due:
-                row = _validate(network, task, training, progress)
-                bar.set_postfix_str(f"validation {row['val_accuracy']:.1%} of {row['val_n']}")
-            progress.seconds = time.perf_counter() - began
-            save(export=due)
+                if not due and progress.step % checkpoint_every:
+                    continue
+                means = total(sums) / ranks
+                progress.sums = (means + means.new_tensor(progress.sums)).tolist()
+                sums.zero_()
+                if not all(each.abs().max() < _LARGEST for each in network.parameters()):
+                    raise UserError(
+                        f"{out}: training diverged by step {progress.step}. "
+                        "Start again in a new folder with lower learning rates."
+                    )
+                if due:
+                    row = _validate(network, task, training, progress)
+                    bar.set_postfix_str(f"validation {row['val_accuracy']:.1%} of {row['val_n']}")
+                progress.seconds = time.perf_counter() - began
+                save(export=due)
     return progress
 
 

@@ -144,7 +144,9 @@ def test_rewriting_official_problems_gives_their_labels(official, tmp_path):
     theirs = official("raven")
     for row in range(0, len(theirs.paths), 6):
         path, original = tmp_path / f"{row}.npz", theirs.paths[row]
-        FAMILIES["raven"].write(path, theirs.problems[row : row + 1], "a test")
+        npz, xml = FAMILIES["raven"].contents(theirs.problems[row : row + 1], "a test")
+        path.write_bytes(npz)
+        path.with_suffix(".xml").write_bytes(xml)
         written = np.load(path)
         for key, array in np.load(original).items():
             assert (written[key].shape, written[key].dtype) == (array.shape, array.dtype)

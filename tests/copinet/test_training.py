@@ -133,7 +133,7 @@ def test_divergence_is_reported_and_not_saved(tmp_path):
     data = Matrices("marks", marked(40), marked(8), CPU)
     with pytest.raises(UserError, match="diverged"):
         train(Brightness, data, Training(steps=5, learning_rate=1e30), tmp_path)
-    assert set(contents(tmp_path)) == {"checkpoint.safetensors"}
+    assert set(contents(tmp_path)) == {".lock", "checkpoint.safetensors"}
 
 
 @pytest.mark.parametrize("optimizer", ["muon", "adamw"])

@@ -1,12 +1,10 @@
 """PGM-style problems as a family, with PGM's file layout."""
 
-from pathlib import Path
-
 import numpy as np
 import torch
 from torch import Tensor
 
-from copinet.problems.family import Family, write_npz
+from copinet.problems.family import Family, npz_bytes
 from copinet.problems.files import PGM_STYLE, REGIMES
 from copinet.problems.pgm import generator
 from copinet.problems.pgm.records import PGMProblems
@@ -33,11 +31,10 @@ class PGMStyle(Family[PGMProblems]):
     def files(self, split: Split, index: int, number: int) -> tuple[str, ...]:
         return (f"{self.item(split, index)}.npz",)
 
-    def write(self, path: Path, problem: PGMProblems, origin: str) -> None:
+    def contents(self, problem: PGMProblems, origin: str) -> tuple[bytes, ...]:
         encoded = encode(problem.triples)[0].numpy()
         panels = render(problem, PUBLISHED_SIDE).numpy()
-        write_npz(
-            path,
+        npz = npz_bytes(
             # As published: whole panels one after another, under a shape that suggests otherwise.
             image=panels.reshape(PUBLISHED_SIDE, PUBLISHED_SIDE, PANELS),
             target=int(problem.answers),
@@ -46,6 +43,7 @@ class PGMStyle(Family[PGMProblems]):
             relation_structure_encoded=encoded,
             origin=origin,
         )
+        return (npz,)
 
     def explain(self, problem: PGMProblems) -> tuple[str, list[str]]:
         title = "Columns" if problem.by_columns else "Rows"
