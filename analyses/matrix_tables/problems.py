@@ -16,6 +16,7 @@ from copinet.problems.settings import SPLITS, FamilyName, Order, Split, Stream
 from copinet.problems.sources import Source, batches, generated_source, open_source, select
 
 _BLOCK = 8192  # generated problems drawn at a time, at most
+_MOST_GENERATED = 10**7  # PGM has 1.2 million for training
 _open = lru_cache(len(SPLITS))(open_source)  # listing or loading a large data set is slow
 
 
@@ -47,8 +48,7 @@ class Part:
     @cached_property
     def configurations(self) -> np.ndarray:  # [problems], as names
         source = self.source()
-        found = [each.configurations for each in batches(source, Order(256, shuffle=False))]
-        return np.array(source.configurations)[torch.cat(found).numpy()]
+        return np.array(source.configurations)[source.kinds(np.arange(len(self)))]
 
 
 @dataclass(frozen=True)
@@ -79,13 +79,18 @@ def users_data(paths: tuple[Path, ...]) -> dict[FamilyName, Path]:
 
 def problem_set(family: FamilyName, path: Path | None, options: Options) -> ProblemSet:
     budget = options.budget_for(family)
-    counts = zip(SPLITS, (budget.train_count, budget.val_count, budget.test_count), strict=True)
+    counts = {split: getattr(budget, f"{split}_count") for split in SPLITS}
     if path is None:
+        if (most := max(counts.values())) > _MOST_GENERATED:
+            raise UserError(
+                f"{most:,} generated problems in a split are over the limit of {_MOST_GENERATED:,}."
+            )
         distractors = options.distractors if family == "raven" else Stream.distractors
         stream = Stream(seed=options.seed, distractors=distractors, family=family)
-        return ProblemSet(stream.label, *(Part(stream, split, np.arange(n)) for split, n in counts))
+        parts = [Part(stream, split, np.arange(count)) for split, count in counts.items()]
+        return ProblemSet(stream.label, *parts)
     parts = []
-    for split, count in counts:
+    for split, count in counts.items():
         source = _open(path, split, resident_bytes=0)
         generator = np.random.default_rng(derive_seed("sample", split, options.seed))
         numbers = generator.permutation(source.count or 0)[:count]

@@ -63,8 +63,9 @@ def _entry(options: Train) -> Entry:
 
 def run(options: Train) -> None:
     require_positive(options, "val_count")
-    if options.count is not None and options.data:
-        raise UserError("--count is for generated problems. Leave it out, or leave out --data.")
+    for name in "count", "family", "distractors", "distraction":
+        if options.data and getattr(options, name) != getattr(Train, name):
+            raise UserError(f"--{name} is for generated problems. Leave out either it or --data.")
     if options.mix and (options.data or options.count or options.family != "raven"):
         raise UserError("--mix is for fresh RAVEN-style problems: not --data, --count or --family.")
     entry = _entry(options)

@@ -31,6 +31,8 @@ class Source:
     configurations: tuple[str, ...]  # the names that `Batch.configurations` points into
     fingerprint: str  # of the problems, for telling whether a run resumes on the same data
     read: Callable[[Iterable[np.ndarray]], Iterator[Batch]]  # a batch for each array of numbers
+    # Those problems' `Batch.configurations`, without their pictures. By default all the first.
+    kinds: Callable[[np.ndarray], np.ndarray] = np.zeros_like
 
 
 def batches(source: Source, order: Order, *, start: int = 0) -> Iterator[Batch]:
@@ -81,12 +83,17 @@ def open_source(
         for numbers in groups:
             yield Batch(**fetch(numbers), items=[items[each] for each in numbers])
 
+    def kinds(numbers: np.ndarray) -> np.ndarray:
+        if packed:
+            return packed.labels["configurations"][rows[numbers]]
+        return np.array([files.read_problem(path / items[each]).configuration for each in numbers])
+
     if packed:
         identity = fingerprint(rows, packed.checksums, packed.labels)
     else:
         identity = store.files_fingerprint(path, items)
     names = files.configuration_names(files.parse_name(items[0]).family)
-    return Source(len(items), names, identity, read)
+    return Source(len(items), names, identity, read, kinds)
 
 
 def file_source(path: Path) -> Source:
@@ -94,7 +101,8 @@ def file_source(path: Path) -> Source:
     arrays = files.read_resized(path.parent, [path.name])
     batch = Batch(**_tensors(arrays, torch.device("cpu")), items=[path.name])
     names = files.configuration_names(files.parse_name(path.name).family)
-    return Source(1, names, fingerprint(arrays), lambda groups: (batch for _ in groups))
+    kinds = arrays["configurations"].take
+    return Source(1, names, fingerprint(arrays), lambda groups: (batch for _ in groups), kinds)
 
 
 def generated_source(
@@ -124,7 +132,7 @@ def generated_source(
                 yield Batch(family.render(problems), *labels, items)
 
     identity = fingerprint(family.version, stream.identity, count)
-    return Source(count, family.configurations, identity, read)
+    return Source(count, family.configurations, identity, read, lambda rows: rows % family.turns)
 
 
 def select(source: Source, numbers: np.ndarray) -> Source:
@@ -133,8 +141,11 @@ def select(source: Source, numbers: np.ndarray) -> Source:
     def read(groups: Iterable[np.ndarray]) -> Iterator[Batch]:
         return source.read(numbers[group] for group in groups)
 
+    def kinds(rows: np.ndarray) -> np.ndarray:
+        return source.kinds(numbers[rows])
+
     identity = fingerprint(source.fingerprint, numbers)
-    return Source(len(numbers), source.configurations, identity, read)
+    return Source(len(numbers), source.configurations, identity, read, kinds)
 
 
 def mixed(source: Source, shares: Sequence[int]) -> Source:
@@ -150,7 +161,8 @@ def mixed(source: Source, shares: Sequence[int]) -> Source:
     def read(groups: Iterable[np.ndarray]) -> Iterator[Batch]:
         return source.read(kinds * group + turns[group % len(turns)] for group in groups)
 
-    return Source(None, source.configurations, fingerprint(source.fingerprint, turns), read)
+    identity = fingerprint(source.fingerprint, turns)
+    return Source(None, source.configurations, identity, read, partial(turns.take, mode="wrap"))
 
 
 def _deal(count: int | None, order: Order, start: int) -> Iterator[np.ndarray]:

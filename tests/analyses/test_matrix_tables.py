@@ -199,6 +199,7 @@ def test_differences_from_the_paper_are_named():
     [
         ("--devices cuda:99", "finds no cuda:99"),
         ("--steps 0", "--steps must be above 0"),
+        ("--test-count 1000000000000", "over the limit"),
         ("--train-count 3", "fewer than a batch of 4"),
         ("--tables 4 --models resnet-drt", "needs the structure"),
         ("--tables 5 --data DATA", "none of --tables"),

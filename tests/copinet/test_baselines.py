@@ -186,6 +186,7 @@ def test_wren_learns_meta_targets_of_pgm_style_problems(run, tmp_path, monkeypat
     ("flags", "cause"),
     [
         ("--network cnn --coarse 0.5", "cnn takes only 80 px"),
+        ("--data mine --family pgm", "--family is for generated problems"),
         ("--network resnet-drt --family pgm", "needs the structure"),
         ("--network contrast-xe --inference gumbel", "do not apply to --network contrast-xe"),
     ],

@@ -11,7 +11,7 @@ from cogmodels.errors import UserError
 from cogmodels.storage import save_arrays
 from copinet.problems import store
 from copinet.problems.settings import Order, Stream
-from copinet.problems.sources import batches, generated_source, open_source
+from copinet.problems.sources import batches, generated_source, mixed, open_source, select
 
 IN_ORDER = Order(100, shuffle=False)
 
@@ -112,8 +112,8 @@ def test_packing_stops_at_damage_and_resumes(packed, problem_folder, tmp_path, m
         open_source(out, "all")
 
     shutil.copy(problem_folder / last, data / last)
-    read, original = [], store.read_resized
-    monkeypatch.setattr(store, "read_resized", lambda f, i: read.extend(i) or original(f, i))
+    read, original = [], store.read_bytes
+    monkeypatch.setattr(store, "read_bytes", lambda path: read.append(path) or original(path))
     store.pack(data, out, workers=1)
     assert len(read) == 70 % 16
     assert same_files(out, packed)
@@ -135,7 +135,7 @@ def test_files_moved_away_and_back_are_packed_again(packed, problem_folder, tmp_
 
 def test_packing_overwrites_nothing(packed, problem_folder, tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
-    for out, cause in [(packed, "already a finished store"), (tmp_path, "not empty")]:
+    for out, cause in [(packed, "already a finished store"), (tmp_path, "holds other files")]:
         with pytest.raises(UserError, match=cause):
             store.pack(problem_folder, out)
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
@@ -155,3 +155,12 @@ def test_a_damaged_or_newer_store_is_refused(packed, tmp_path):
     save_arrays(tmp_path / "index.safetensors", {}, kind="problem store", version=2)
     with pytest.raises(UserError, match="newer"):
         open_source(tmp_path, "all")
+
+
+def test_configurations_are_known_without_pictures(source):
+    endless = mixed(generated_source(Stream(), block=1), [1, 0, 3, 0, 0, 2, 0])
+    pgm_style = generated_source(Stream(family="pgm"), block=1)
+    numbers = np.array([40, 3, 17, 8, 26])
+    for each in source, select(source, np.arange(42)[::-1]), endless, pgm_style:
+        (batch,) = each.read([numbers])
+        assert each.kinds(numbers).tolist() == batch.configurations.tolist()
