@@ -30,7 +30,7 @@ def rate(outcomes: ArrayLike) -> Rate:  # [trials], each true or false
     return Rate(count, n, 100 * count / n, 100 * low, 100 * high)
 
 
-def wilson_interval(successes: float, n: int, *, level: float = 0.95) -> tuple[float, float]:
+def wilson_interval(successes: float, n: float, *, level: float = 0.95) -> tuple[float, float]:
     """Wilson's score interval for the proportion of successes in `n` independent trials."""
     if n < 1 or not 0 <= successes <= n:
         raise ValueError(f"{successes} of {n} is not a proportion")

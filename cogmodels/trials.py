@@ -11,6 +11,7 @@ from cogmodels.storage import atomic_path
 
 COLUMNS = ("agent", "condition", "item", "choice", "answer", "correct", "p_answer")
 
+_TIE = 1e-6  # nats: the rounding of a network in float32
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -54,11 +55,17 @@ def trial_table(
     return table
 
 
+def shared_credit(scores: np.ndarray) -> np.ndarray:  # [trials, options] both
+    """The chance of choosing each option, if ties for the best score are broken at random."""
+    best = scores >= scores.max(axis=-1, keepdims=True) - _TIE
+    return best / best.sum(axis=-1, keepdims=True)
+
+
 def write_trials(path: str | Path, table: pd.DataFrame) -> None:
     """Write the table as CSV. Text that a spreadsheet would run as a formula gets a leading '."""
-    texts = table.select_dtypes(exclude=["number", "bool"]).columns
-    safe = table.copy(deep=False)
-    safe[texts] = table[texts].map(_as_text)
+    safe = table.reset_index(drop=True)
+    for name in table.select_dtypes(exclude=["number", "bool"]):
+        safe[name] = pd.Series(list(map(_as_text, table[name].tolist())), dtype=object)
     with atomic_path(path) as temporary:
         safe.to_csv(temporary, index=False, lineterminator="\n")
 

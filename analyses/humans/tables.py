@@ -42,12 +42,22 @@ def read_table(*paths: str | Path, expect: Collection[str] = ()) -> pd.DataFrame
             raise UserError(f"{file}: has a broken quotation ({error}). {_ADVICE}") from error
         if sum(map(len, groups.values())) > MAX_ROWS:
             raise UserError(f"{file}: takes the table past {MAX_ROWS:,} rows. Give fewer.")
+    if not any(groups.values()):
+        raise UserError(f"{paths[0]}: has no rows below its header.")
     tables = []
     for header, found in groups.items():
         table = pd.DataFrame(found, columns=["<file>", "<row>", *header], dtype=object)
         table = table.loc[:, ~table.columns.duplicated() & (table.columns != "")]
         tables.append(table.set_index(["<file>", "<row>"]).rename_axis(["file", "row"]))
     return pd.concat(tables)
+
+
+def as_text(frame: pd.DataFrame) -> pd.DataFrame:
+    """A table from Python in the form that `read_table` gives."""
+    table = frame.astype(str).astype(object).where(frame.notna(), "")
+    rows = [["the table"], range(1, len(table) + 1)]
+    table.index = pd.MultiIndex.from_product(rows, names=["file", "row"])
+    return table.rename(columns=lambda name: column_name(str(name)))
 
 
 def column_name(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from functools import partial
 
 import tyro
 
@@ -12,8 +13,14 @@ from cogmodels import cli
 def main() -> None:
     options = tyro.cli(Options, prog="python -m analyses.oneshot")
     started = time.perf_counter()
+    options.require_humans_for("models")
 
     # Imported after parsing, so that --help does not wait for them.
+    if options.humans:
+        from analyses.oneshot.people import compare_with_people
+
+        print(compare_with_people(options, started, warn=partial(print, file=sys.stderr)))
+        return
     from analyses.oneshot import data, figures, models, report, results, sheet
     from cogmodels.runtime import write_summary
     from cogmodels.storage import prepare_folder

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import tyro
 
+from analyses.humans.options import Humans
 from bpl.cli.options import Prior, Work
 from bpl.settings import Settings
 
@@ -24,11 +25,16 @@ class Trials(Work):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options(Trials, Prior):
-    """Classify characters from one example each, and set the error beside that of people."""
+class Options(Humans, Trials, Prior):
+    """Classify characters from one example each, and set the error beside that of people.
+
+    With --humans, compare models with people's own responses, item by item.
+    """
 
     # bpl; hausdorff, the pixel baseline; a network: convnet, siamese or contrast; or the file of a
     # network from 'python -m copinet train-oneshot'.
     model: Annotated[str, tyro.conf.arg(metavar="NAME|FILE")] = "bpl"
+    # With --humans: several models in place of --model.
+    models: Annotated[tuple[str, ...] | None, tyro.conf.arg(metavar="NAME|FILE...")] = None
     # The folder for trials.csv, summary.json and the pictures.
     out: Path = Path("results/oneshot")

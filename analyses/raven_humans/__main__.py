@@ -12,8 +12,14 @@ from cogmodels import cli
 def main() -> None:
     options = tyro.cli(Options, prog="python -m analyses.raven_humans")
     started = time.perf_counter()
+    options.require_humans_for("items")
 
     # Imported after parsing, so that --help does not wait for them.
+    if options.humans:
+        from analyses.raven_humans.people import compare_with_people
+
+        print(compare_with_people(options, started))
+        return
     from analyses.raven_humans import experiment, figures, kept, report, results
     from cogmodels.runtime import write_summary
     from cogmodels.storage import prepare_folder

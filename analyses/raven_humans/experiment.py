@@ -1,5 +1,6 @@
 """Every agent answers the main problems and the controls."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,13 +10,15 @@ import pandas as pd
 import torch
 from tqdm import tqdm
 
-from analyses.raven_humans.kept import kept_scores
+from analyses.raven_humans import kept
 from analyses.raven_humans.options import Options
 from cogmodels.errors import UserError
-from copinet.evaluate import OTHER_CONTEXT, Scores, trials
+from cogmodels.storage import Arrays
+from copinet.evaluate import OTHER_CONTEXT, Scores, score, trials
 from copinet.networks.devices import choose_device, choose_precision
 from copinet.networks.models import load_model
-from copinet.networks.settings import Precision
+from copinet.networks.network import Network
+from copinet.networks.settings import SHIPPED, Precision
 from copinet.problems.annotations import read_annotation
 from copinet.problems.generator import generate
 from copinet.problems.layouts import CONFIGURATION_NAMES
@@ -76,20 +79,45 @@ def _heuristic(origin: Stream | Path, like: Scores) -> Scores | None:
     return Scores(options, like.answers, like.configurations, like.rules, like.items)
 
 
+def _passes(
+    network: Network, key: object, source: Source, precision: Precision, out: Path
+) -> dict[bool, Scores]:
+    """With other problems' contexts and without, unless an interrupted analysis has done so."""
+
+    def one_pass(swapped: bool) -> Arrays:
+        found = score(network, source, other_context=swapped, precision=precision, progress=True)
+        names = np.frombuffer(json.dumps([found.configurations, found.items]).encode(), np.uint8)
+        return {
+            "options": found.options,
+            "answers": found.answers,
+            "rules": found.rules,
+            "names": names,
+        }
+
+    def unpacked(arrays: Arrays) -> Scores:
+        configurations, items = json.loads(arrays["names"].tobytes())
+        return Scores(arrays["options"], arrays["answers"], configurations, arrays["rules"], items)
+
+    swaps = True, False  # too few problems to swap should stop us early
+    keys = [(key, source.fingerprint, swapped, precision) for swapped in swaps]
+    done = kept.kept_map(one_pass, swaps, keys, out, "Passes")
+    return dict(zip(swaps, map(unpacked, done), strict=True))
+
+
 def run(options: Options) -> Experiment:
-    if not options.models:
+    names = SHIPPED if options.models is None else options.models
+    if not names:
         raise UserError("--models names no model. Give at least one.")
     device = choose_device(options.device)
     precision = choose_precision(device, options.precision)
-    models = [load_model(name, device) for name in dict.fromkeys(options.models)]
+    models = [load_model(name, device) for name in dict.fromkeys(names)]
+    keys = [(kept.identity(model.network), str(device)) for model in models]
     main, unbiased = _problem_sets(options, device)
     tables, rules = [], []
     for problems in (main, unbiased):
-        for model in models:
-            for swapped in (True, False):  # too few problems to swap should stop us early
-                scores = kept_scores(
-                    model.network, problems.source, swapped, precision, options.out
-                )
+        for model, key in zip(models, keys, strict=True):
+            passes = _passes(model.network, key, problems.source, precision, options.out)
+            for swapped, scores in passes.items():
                 condition = problems.label + OTHER_CONTEXT * swapped
                 tables.append(trials(scores, agent=model.name, condition=condition))
         rules.append(scores.rules)

@@ -1,41 +1,61 @@
-"""Finished passes over the problems, kept in the output folder until the analysis ends."""
+"""Models' finished answers, kept in the output folder until the analysis ends."""
 
 import shutil
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, TypeVar
 
 import copinet
-from cogmodels.errors import UserError
-from cogmodels.storage import fingerprint, load_arrays, save_arrays, source_fingerprint
-from copinet.evaluate import Scores, score
-from copinet.networks.models import describe, weights_of
-from copinet.networks.network import Network
-from copinet.networks.settings import Precision
-from copinet.problems.sources import Source
+from cogmodels.jobs import cached_map
+from cogmodels.storage import Arrays, fingerprint, source_fingerprint
+
+if TYPE_CHECKING:
+    from copinet.networks.network import Network
 
 FOLDER = ".unfinished-raven-humans"
-_KIND, _VERSION = "pass over matrix problems", 1
+
+Job = TypeVar("Job")
 
 
-def kept_scores(
-    network: Network, source: Source, other_context: bool, precision: Precision, out: Path
-) -> Scores:
-    """As `score`, unless an interrupted analysis in `out` has done the very same."""
-    code = source_fingerprint(Path(copinet.__file__).parent)
-    model = describe(network), weights_of(network), str(next(network.parameters()).device)
-    key = fingerprint(code, model, source.fingerprint, other_context, precision)
-    path = out / FOLDER / f"{key}.safetensors"
-    with suppress(UserError):  # missing or damaged, so computed below
-        arrays, names = load_arrays(path, kind=_KIND, version=_VERSION)
-        fields: dict[str, Any] = arrays | names
-        return Scores(**fields)
-    scores = score(network, source, other_context=other_context, precision=precision, progress=True)
-    arrays = {"options": scores.options, "answers": scores.answers, "rules": scores.rules}
-    names = {"configurations": scores.configurations, "items": scores.items}
-    save_arrays(path, arrays, kind=_KIND, version=_VERSION, metadata=names)
-    return scores
+def identity(network: "Network | None") -> str:
+    """A hash of the code and, unless it is the rule model's, the network."""
+    if network is None:
+        return _code()
+    from copinet.networks.models import describe, weights_of  # loads torch
+
+    return fingerprint(_code(), describe(network), weights_of(network))
+
+
+def kept_map(
+    function: Callable[[Job], Arrays],
+    jobs: Sequence[Job],
+    keys: Sequence[object],
+    out: Path,
+    description: str,
+) -> list[Arrays]:
+    """As `cached_map` in this process, but on all its threads: the networks are parallel within."""
+    import numba
+    import torch
+
+    threads = {library: library.get_num_threads() for library in (torch, numba)}
+
+    def on_all_threads(job: Job) -> Arrays:
+        for library, count in threads.items():
+            library.set_num_threads(count)
+        return function(job)
+
+    names = list(map(fingerprint, keys))
+    return cached_map(
+        on_all_threads, jobs, keys=names, cache=out / FOLDER, workers=1, description=description
+    )
 
 
 def discard(out: Path) -> None:
-    shutil.rmtree(out / FOLDER)
+    if (out / FOLDER).exists():
+        shutil.rmtree(out / FOLDER)
+
+
+@cache
+def _code() -> str:
+    return source_fingerprint(Path(copinet.__file__).parent)

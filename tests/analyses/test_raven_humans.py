@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from analyses.published import RAVEN_CONFIGURATIONS, RAVEN_PEOPLE
-from analyses.raven_humans import kept, results
+from analyses.raven_humans import experiment, kept, results
 from analyses.raven_humans.__main__ import main
 from analyses.raven_humans.experiment import HEURISTIC
 from cogmodels import cli
@@ -78,7 +78,7 @@ def test_an_interrupted_analysis_keeps_its_finished_passes(analyse, tmp_path, mo
             return score(*given, **named)
 
         left = [None] * passes
-        monkeypatch.setattr(kept, "score", limited)
+        monkeypatch.setattr(experiment, "score", limited)
         analyse(*arguments, *others)
 
     for passes, others in (3, ()), (1, ("--seed", 1)), (1, ("--models", "copinet-raven")):
