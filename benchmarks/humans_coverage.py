@@ -100,4 +100,4 @@ def coverage(design, studies):
 
 if __name__ == "__main__":
     for each in DESIGNS:
-        print(each, coverage(each, int(sys.argv[1]) if sys.argv[1:] else 200).round(3), sep="\n")
+        print(each, coverage(each, int(sys.argv[1]) if sys.argv[1:] else 400).round(3), sep="\n")

@@ -15,7 +15,10 @@ _TRUTHS = {
     **dict.fromkeys(("falsch", "faux"), 0.0),
     **dict.fromkeys(_MISSING, np.nan),
 }
-_GROUPED = r"[-+]?[1-9]\d{{0,2}}(?:{0}\d{{3}})+(?:{1}\d*)?"  # thousands, then the decimal mark
+# Numbers with thousands, by the mark between them.
+_GROUPED = {
+    a: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{a}]\d{{3}})+([{b}]\d*)?") for a, b in (",.", ".,")
+}
 
 
 def is_missing(column: pd.Series) -> np.ndarray:
@@ -26,6 +29,12 @@ def is_any_of(column: pd.Series, words: set[str]) -> np.ndarray:
     """Whether each cell is one of these lower-case words, in any case."""
     found = [text for text in column.dropna().unique() if text.casefold() in words]
     return column.isin(found).to_numpy()
+
+
+def one_spelling(column: pd.Series) -> pd.Series:
+    """Labels that differ only in letter case, each as it was first written."""
+    first: dict[str, str] = {}
+    return column.map({text: first.setdefault(text.casefold(), text) for text in column.unique()})
 
 
 def truths(column: pd.Series) -> np.ndarray:
@@ -55,6 +64,8 @@ def cell_error(column: pd.Series, text: str, cause: str) -> UserError:
 
 
 def _numbers(texts: list[str]) -> np.ndarray:
+    if all(map(str.isdecimal, texts)):
+        return np.array(texts, float)
     point, comma = ([_number(text, *marks) for text in texts] for marks in (",.", ".,"))
     if None not in point and None not in comma and point != comma:
         marked = next(text for text, a, b in zip(texts, point, comma, strict=True) if a != b)
@@ -69,9 +80,7 @@ def _numbers(texts: list[str]) -> np.ndarray:
 
 
 def _number(text: str, thousands: str, decimal: str) -> float | None:
-    if thousands in text and not re.fullmatch(
-        _GROUPED.format(re.escape(thousands), re.escape(decimal)), text
-    ):
+    if thousands in text and not _GROUPED[thousands].fullmatch(text):
         return None
     plain = "".join(text.split()).replace(thousands, "").replace(decimal, ".")
     try:

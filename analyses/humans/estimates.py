@@ -40,10 +40,11 @@ def estimate(
     measure = _measure(tally, models, baselines, generator)
     found = measure(tally.features.sum(0)[None], np.ones((1, len(tally.items))))
 
+    scales = {(agent, name): _SCALES.get(name, _PLAIN) for agent, name in found}
+    scales[PEOPLE, "kappa"] = _intraclass_scale(len(tally.outcome) / len(tally.items))
+
     def statistic(sums: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        scaled = (
-            _SCALES.get(name, _PLAIN)[0](x) for (_, name), x in measure(sums, weights).items()
-        )
+        scaled = (scales[key][0](values) for key, values in measure(sums, weights).items())
         return np.stack(np.broadcast_arrays(*scaled), axis=1)
 
     groups = tally.groups[tally.item[tally.outcome]]
@@ -56,7 +57,7 @@ def estimate(
             most = len(tally.outcome) if agent == PEOPLE else len(tally.items)
             ends = _proportion_interval(value, variance, quantile, most)
         else:
-            there, back = _SCALES.get(name, _PLAIN)
+            there, back = scales[agent, name]
             ends = back(there(value) + quantile * np.sqrt(variance) * np.array([-1, 1]))
             if variance < 1e-20 and name != "log_likelihood":
                 ends = np.nan, np.nan  # such as kappa without an error: resamples show nothing
@@ -97,6 +98,14 @@ def _measure(
         return {(agent, name): x for agent, own in agents.items() for name, x in own.items()}
 
     return measure
+
+
+def _intraclass_scale(raters: float) -> tuple[Callable, Callable]:
+    """Fisher's, for the agreement among this many people an item. It is skewed like a variance."""
+    return (
+        lambda r: np.log(np.maximum(1 + (raters - 1) * r, 0.1) / (1 - np.minimum(r, _EDGE))),
+        lambda z: np.expm1(z) / (np.exp(z) + raters - 1),
+    )
 
 
 def _proportion_interval(

@@ -58,6 +58,11 @@ def find_items(column: pd.Series, names: Sequence[str]) -> np.ndarray:  # int [r
             f"{place(column[column == unknown[0]])}: the models have no item {unknown[0][:200]!r}"
             f"{others}. Theirs are named like {names[0]!r}. Correct it, or leave it out by --where."
         )
+    spellings: dict[int | None, str] = {}
+    for text, at in zip(texts, found, strict=True):
+        pair = [_endings(each) for each in (spellings.setdefault(at, text), text)]
+        if pair[0][0] not in pair[1] and pair[1][0] not in pair[0]:  # as in two folders
+            raise cell_error(column, text, f"and {spellings[at]!r} fit one item. Correct one.")
     return np.array(found, int)[codes]
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from analyses.humans.cells import numbers
+from analyses.humans.cells import numbers, one_spelling
 from analyses.humans.names import Names, find_options
 from analyses.humans.records import TIMEOUT, Item, Model
 from analyses.humans.tables import place, read_table
@@ -42,18 +42,20 @@ def read_models(path: str | Path, items: Sequence[Item]) -> list[Model]:
             f"{path}: needs the columns item, option and probability, and a row for each option "
             "of each item."
         )
-    rows = rows.fillna("")
+    rows, find = rows.fillna(""), Names([item.name for item in items]).find
+    rows["at"] = rows["item"].map({text: find(text) for text in rows["item"].unique()})
+    if (rows := rows[rows["at"].notna()]).empty:
+        raise UserError(f"{path}: has none of the items that people saw, such as {items[0].name}.")
     files = rows.index.get_level_values("file")
-    stems = files.map({file: Path(file).stem for file in files.unique()})
-    names = rows["model"].where(rows["model"] != "", stems) if "model" in rows else stems
-    find = Names([item.name for item in items]).find
-    at = rows["item"].map({text: find(text) for text in rows["item"].unique()})
-    groups = rows.assign(at=at).groupby(np.asarray(names), sort=False)
+    names = pd.Series(files.map({file: Path(file).stem for file in files.unique()}), rows.index)
+    if "model" in rows:
+        names = one_spelling(rows["model"].where(rows["model"] != "", names))
+    groups = rows.groupby(names.to_numpy(), sort=False)
     return [_model(str(name), own, items) for name, own in groups]
 
 
 def _model(name: str, rows: pd.DataFrame, items: Sequence[Item]) -> Model:
-    file, rows = rows.index[0][0], rows[rows["at"].notna()]
+    file = rows.index[0][0]
     at, sizes = rows["at"].to_numpy(int), np.array([item.size for item in items])
     counts = np.bincount(at, minlength=len(items))
     if len(odd := np.flatnonzero(counts != sizes)):

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from analyses.humans.cells import is_any_of, is_missing, numbers, truths
+from analyses.humans.cells import is_any_of, is_missing, numbers, one_spelling, truths
 from analyses.humans.options import Columns, FirstOption
 from analyses.humans.tables import as_text, column_name, place, read_table
 from analyses.study.key import ITEM_TOKEN, decode
@@ -92,13 +92,15 @@ def responses_in(
         rows = rows.assign(participant=_file_names(rows))
     if len(nameless := rows[rows[names["participant"]] == ""]):
         raise UserError(f"{place(nameless)}: names no participant. Fill it in, or remove the row.")
-    if names["rt"] or "trial" in rows:  # else a repeat cannot be told from a copy
-        rows = drop(rows.duplicated().to_numpy(), "that copy another")
+    if marks := [name for name in (names["rt"], "trial", "trial_index") if name in rows]:
+        told = ~np.all([is_missing(rows[name]) for name in marks], axis=0)  # from a true repeat
+        rows = drop(rows.duplicated().to_numpy() & told, "that copy another")
 
     table = pd.DataFrame(
         {role: rows[name].fillna("") if name else "" for role, name in names.items()}, dtype=object
     )
     table["correct"], table["rt"] = truths(table.correct), numbers(table.rt)
+    table["condition"] = one_spelling(table.condition)
     return Responses(table, first_option, set(rows) >= _STUDY, left_out)
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -11,6 +12,7 @@ from pathlib import Path
 from zipfile import BadZipFile
 
 import pandas as pd
+from tqdm import tqdm
 
 from cogmodels.errors import UserError
 from cogmodels.trials import unescaped
@@ -31,9 +33,9 @@ def read_table(*paths: str | Path, expect: Collection[str] = ()) -> pd.DataFrame
     Columns are named by `column_name`. One that a file lacks is NaN in that file's rows. The
     index is each row's file and number, for `place`.
     """
-    names, clean = set(map(column_name, expect)), cache(lambda cell: unescaped(cell.strip()))
+    names, clean = set(map(column_name, expect)), cache(_clean)
     groups: dict[tuple[str, ...], list[Row]] = defaultdict(list)
-    for file in _files(paths):
+    for file in tqdm(_files(paths), "Reading", leave=False, delay=5):
         rows = _sheet_rows(file, names) if file.suffix.lower() == ".xlsx" else _rows(file, names)
         try:
             header, body = _parse(file, rows, names, clean)
@@ -68,6 +70,10 @@ def column_name(text: str) -> str:
 def place(rows: pd.DataFrame | pd.Series) -> str:
     """Where the first of these rows is, for a message."""
     return "{}, row {}".format(*rows.index[0])
+
+
+def _clean(cell: str) -> str:
+    return unescaped(unicodedata.normalize("NFC", cell).strip())
 
 
 def _files(paths: Iterable[str | Path]) -> list[Path]:
