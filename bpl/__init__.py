@@ -10,25 +10,31 @@ from bpl.settings import ParseSettings, RefitSettings, Settings
 
 if TYPE_CHECKING:
     from bpl.api import Classification, classify, classify_runs, parse, parse_images
+    from bpl.export import pen_table, save_pen, save_svg
     from bpl.generate.concepts import concepts
     from bpl.generate.drawing import Samples, render
     from bpl.generate.exemplars import exemplars
     from bpl.generate.prior import sample
+    from bpl.images import read_images
     from bpl.inference.posterior import Posterior
     from bpl.learning.learn import learn_library
     from bpl.lesions import lesion
     from bpl.library import Library, load_library
+    from bpl.saved import load_programs, save_programs
 
 _HOMES = {
     "api": ("Classification", "classify", "classify_runs", "parse", "parse_images"),
+    "export": ("pen_table", "save_pen", "save_svg"),
     "generate.concepts": ("concepts",),
     "generate.drawing": ("Samples", "render"),
     "generate.exemplars": ("exemplars",),
     "generate.prior": ("sample",),
+    "images": ("read_images",),
     "inference.posterior": ("Posterior",),
     "learning.learn": ("learn_library",),
     "lesions": ("lesion",),
     "library": ("Library", "load_library"),
+    "saved": ("load_programs", "save_programs"),
 }
 
 __all__ = [
@@ -46,10 +52,16 @@ __all__ = [
     "learn_library",
     "lesion",
     "load_library",
+    "load_programs",
     "parse",
     "parse_images",
+    "pen_table",
+    "read_images",
     "render",
     "sample",
+    "save_pen",
+    "save_programs",
+    "save_svg",
 ]
 
 

@@ -1,4 +1,4 @@
-"""python -m bpl learn | parse | classify | sample | exemplars | concepts"""
+"""python -m bpl learn | parse | classify | sample | exemplars | concepts | export"""
 
 from typing import get_args
 

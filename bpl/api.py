@@ -1,6 +1,6 @@
 """Parsing and one-shot classification, as the package offers them.
 
-An image is the path of a 105 x 105 picture, dark on light, or an array that is True for ink.
+An image is a path, array or Pillow image, which `omniglot.see` reads, or an earlier parse.
 `library` defaults to the shipped one. `workers` is a number of processes, by default one a core, or
 the address of a Dask scheduler. With a `cache` folder, finished work is kept and reused. Neither
 changes the result.
@@ -14,11 +14,12 @@ from pathlib import Path
 import numpy as np
 from scipy.special import log_softmax
 
-from bpl.images import ImageLike, Images, named_images
+from bpl.images import ImageLike, Images, named_inputs
 from bpl.inference.posterior import Posterior
 from bpl.library import Library, load_library
+from bpl.saved import parse_unless_saved
 from bpl.settings import Settings
-from bpl.work import Execution, compare_all, parse_all
+from bpl.work import Execution, compare_all
 from cogmodels.errors import UserError
 from cogmodels.jobs import Workers
 from omniglot.limits import MAX_PAIRS
@@ -57,8 +58,8 @@ def parse_images(
 ) -> list[Posterior]:
     """The posterior over programs for each image."""
     execution = Execution(workers, cache, progress)
-    return parse_all(
-        library or load_library(), named_images(images), settings.parse, seed, execution
+    return parse_unless_saved(
+        library or load_library(), named_inputs(images), settings.parse, seed, execution
     )
 
 
@@ -86,7 +87,7 @@ def classify_runs(
     """Classify several runs, each given as its classes' examples and its test images."""
     library, execution = library or load_library(), Execution(workers, cache, progress)
     named = [
-        (named_images(classes, "class"), named_images(tests, "test")) for classes, tests in runs
+        (named_inputs(classes, "class"), named_inputs(tests, "test")) for classes, tests in runs
     ]
     if (pairs := sum(len(classes) * len(tests) for classes, tests in named)) > MAX_PAIRS:
         raise UserError(
@@ -94,7 +95,7 @@ def classify_runs(
             "Give the test images a part at a time."
         )
     every = [image for classes, tests in named for image in classes + tests]
-    found = iter(parse_all(library, every, settings.parse, seed, execution))
+    found = iter(parse_unless_saved(library, every, settings.parse, seed, execution))
     parsed = [[list(islice(found, len(images))) for images in run] for run in named]
     trials = [(classes, test) for classes, tests in parsed for test in tests]
     rows = iter(compare_all(library, trials, settings.refit, execution))

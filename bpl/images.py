@@ -1,47 +1,90 @@
-"""The images that the Python API takes: files or arrays, checked and named."""
+"""What the Python API takes for an image: a picture of any kind, or a parse of one."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
+from PIL import Image
+from tqdm import tqdm
 
-from bpl.ink.constants import CANVAS
+from bpl.inference.posterior import Posterior
 from cogmodels.errors import UserError
-from omniglot import read_image
+from omniglot import Batch, see
+from omniglot.files import natural_order
+from omniglot.images import check_image_count, is_image
 
-ImageLike = str | os.PathLike | np.ndarray
+ImageLike = str | os.PathLike | np.ndarray | Image.Image | Posterior
 Images = ImageLike | Sequence[ImageLike] | Mapping[str, Any]
 NamedImage = tuple[str, np.ndarray]  # the name is for messages
+NamedInput = tuple[str, np.ndarray | Posterior]
+
+PARSE, SAVED = ".parse", ".safetensors"  # what `python -m bpl parse` adds to a stem
 
 
-def _from_array(name: str, value: Any) -> np.ndarray:  # bool [105, 105]
-    array = np.asarray(value)
-    if array.shape != (CANVAS, CANVAS):
-        raise UserError(f"{name}: has shape {array.shape}. Give an array of ({CANVAS}, {CANVAS}).")
-    if not np.isin(array, (0, 1)).all():
-        raise UserError(f"{name}: is not binary. Give True or 1 for ink, as in `grey < 128`.")
-    if not array.any():
-        raise UserError(f"{name}: is blank. Give True or 1 for ink.")
-    if array.mean() > 0.5:
-        raise UserError(
-            f"{name}: is {array.mean():.0%} ink. Give True or 1 for ink, not for paper."
-        )
-    return np.array(array, dtype=bool, order="C")
+def named_inputs(images: Images, role: str = "image") -> list[NamedInput]:
+    """Read one image, a list, a folder, or a dict from names to images. Parses stay parses."""
+    named = ((name, loaded(value)) for name, value in _named(images, role))
+    return [(n, one if isinstance(one, Posterior) else see(one, n).image) for n, one in named]
 
 
 def named_images(images: Images, role: str = "image") -> list[NamedImage]:
-    """Read a list of images, one image, or a dict from names to images."""
-    if isinstance(images, str | os.PathLike) or getattr(images, "ndim", 3) == 2:
+    """The same, with each parse's image in its place."""
+    return [(name, image_of(one)) for name, one in named_inputs(images, role)]
+
+
+def read_images(images: Images, *, progress: bool = False) -> Batch:
+    """Read what can be read, and list the rest. Any task takes the result's `images`."""
+    batch, named = Batch(), list(_named(images, "image"))
+    for name, value in tqdm(named, "Reading", disable=not progress, leave=False, delay=2):
+        try:
+            batch.add(name, image_of(loaded(value)))
+        except UserError as error:
+            batch.refused[name] = str(error)
+    return batch
+
+
+def is_saved(value: object) -> bool:
+    return isinstance(value, str | os.PathLike) and Path(value).suffix.lower() == SAVED
+
+
+def loaded(value: Any) -> Any:
+    return Posterior.load(value) if is_saved(value) else value
+
+
+def image_of(value: Any) -> Any:
+    return value.image if isinstance(value, Posterior) else value
+
+
+def folder_images(folder: Path) -> list[Path]:
+    """A folder's images; failing those, its saved parses, or the images of its subfolders."""
+
+    def is_drawing(path: Path) -> bool:
+        return is_image(path) and not path.stem.endswith(PARSE)
+
+    for pattern, wanted in ("[!.]*", is_drawing), ("[!.]*", is_saved), ("[!.]*/[!.]*", is_drawing):
+        if files := sorted(filter(wanted, folder.glob(pattern)), key=natural_order):
+            check_image_count(folder, len(files))
+            return files
+    raise UserError(f"{folder}: holds no images. Give the folder that they are in.")
+
+
+def _named(images: Images, role: str) -> Iterator[tuple[str, Any]]:
+    if isinstance(images, str | os.PathLike) and Path(images).is_dir():
+        images = folder_images(Path(images))
+    elif _is_one(images):
         images = [cast(ImageLike, images)]
-    pairs = images.items() if isinstance(images, Mapping) else enumerate(cast(Sequence, images))
-    named = []
-    for key, value in pairs:
-        name = key if isinstance(key, str) else f"{role} {key}"
-        if isinstance(value, str | os.PathLike):
-            named.append((os.fspath(value), read_image(os.fspath(value))))
-        else:
-            named.append((name, _from_array(name, value)))
-    if not named:
+    pairs = list(images.items() if isinstance(images, Mapping) else enumerate(cast(Any, images)))
+    if not pairs:
         raise UserError(f"There is no {role}. Give at least one.")
-    return named
+    for key, value in pairs:
+        own = os.fspath(value) if isinstance(value, str | os.PathLike) else f"{role} {key}"
+        yield key if isinstance(key, str) else own, value
+
+
+def _is_one(images: Any) -> bool:
+    """An array of three axes is a stack of images, unless its last could be channels."""
+    if shape := getattr(images, "shape", None):
+        return len(shape) <= 2 or (len(shape) == 3 and shape[2] <= 4)
+    return isinstance(images, str | os.PathLike | Image.Image | Posterior)

@@ -3,8 +3,11 @@
 The torch Dataset is in `omniglot.dataset`, so that importing this package does not load torch.
 """
 
+from omniglot.batch import Batch
 from omniglot.drawings import SPLITS, Drawing, load_drawings
-from omniglot.images import IMAGE_SIZE, read_image, write_image
+from omniglot.images import read_image, see, write_image
+from omniglot.intake.seen import Seen
+from omniglot.intake.style import IMAGE_SIZE
 from omniglot.pen import read_strokes
 from omniglot.runs import Run, is_official, load_runs, runs_fingerprint, save_runs
 from omniglot.sampling import make_run, sample_runs
@@ -12,8 +15,10 @@ from omniglot.sampling import make_run, sample_runs
 __all__ = [
     "IMAGE_SIZE",
     "SPLITS",
+    "Batch",
     "Drawing",
     "Run",
+    "Seen",
     "is_official",
     "load_drawings",
     "load_runs",
@@ -23,5 +28,6 @@ __all__ = [
     "runs_fingerprint",
     "sample_runs",
     "save_runs",
+    "see",
     "write_image",
 ]

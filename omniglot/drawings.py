@@ -7,11 +7,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+from scipy import ndimage
 
 from cogmodels.errors import UserError
 from omniglot.downloads import official_file
 from omniglot.files import File, Files, natural_order, open_files
-from omniglot.images import SUFFIXES, check_image_count, decode_image
+from omniglot.images import check_image_count, see
+from omniglot.intake.pictures import suffixes as image_suffixes
+from omniglot.intake.seen import Seen
+from omniglot.intake.style import PEN
 from omniglot.pen import decode_strokes
 
 SPLITS = {
@@ -60,7 +64,7 @@ def load_drawings(source: str | Path, *, strokes: bool = False) -> list[Drawing]
                     return found
             return {}
 
-        images = find("images", SUFFIXES)
+        images = find("images", image_suffixes())
         if not images:
             raise UserError(
                 f"{source}: holds no images. Give a folder or zip that is laid out as "
@@ -107,5 +111,23 @@ def _index(listings: Sequence[Files], suffixes: Sequence[str]) -> dict[_Key, Fil
 def _drawing(key: _Key, image: File, pen: File | None) -> Drawing:
     alphabet, character, name = key
     drawer = int(name.rpartition("_")[2])
-    strokes = decode_strokes(pen) if pen else None
-    return Drawing(alphabet, character, drawer, name, decode_image(image), strokes)
+    seen = see(image)
+    strokes = _on_canvas(pen, seen) if pen else None
+    return Drawing(alphabet, character, drawer, name, seen.image, strokes)
+
+
+def _on_canvas(pen: File, seen: Seen) -> tuple[np.ndarray, ...]:  # each [points, 3]
+    """A pen trace in its picture's pixels, moved as the picture was."""
+    strokes = decode_strokes(pen)
+    if seen.treatment == "untouched":
+        return strokes
+    for stroke in strokes:
+        stroke[:, :2] = seen.on_canvas(stroke[:, :2] * [1, -1])
+    places = np.concatenate(strokes)[:, 1::-1] * [-1, 1]
+    near = ndimage.maximum_filter(seen.image, PEN)
+    if ndimage.map_coordinates(near, places.T, order=0).mean() < 0.7:
+        raise UserError(
+            f"{pen.path}: its points do not lie on the image's ink. Give x as the image's column "
+            "and y as minus its row."
+        )
+    return strokes

@@ -25,15 +25,15 @@ class File:
     path: Path
     member: tuple[zipfile.ZipFile, zipfile.ZipInfo] | None = None
 
-    def read_bytes(self) -> bytes:
+    def read_bytes(self, limit: int = MAX_FILE_BYTES) -> bytes:
         if self.member is None:
             if not self.path.is_file():
                 cause = "is not a file" if self.path.exists() else "no such file"
                 raise UserError(f"{self.path}: {cause}. Check the path.")
-            self._check_size(self.path.stat().st_size)
+            self._check_size(self.path.stat().st_size, limit)
             return self.path.read_bytes()
         archive, info = self.member
-        self._check_size(info.file_size)
+        self._check_size(info.file_size, limit)
         try:
             return archive.read(info)
         except _ZIP_ERRORS as error:
@@ -48,10 +48,10 @@ class File:
         except UnicodeDecodeError as error:
             raise UserError(f"{self.path}: is not UTF-8 text. Save it as UTF-8.") from error
 
-    def _check_size(self, size: int) -> None:
-        if size > MAX_FILE_BYTES:
+    def _check_size(self, size: int, limit: int) -> None:
+        if size > limit:
             raise UserError(
-                f"{self.path}: is over the limit of {MAX_FILE_BYTES // 2**20} MB for one file. "
+                f"{self.path}: is over the limit of {limit // 2**20} MB for one file. "
                 "Check that it is the right file."
             )
 

@@ -1,27 +1,44 @@
 """Images of characters: boolean arrays [105, 105] in which True is ink."""
 
-import io
-import warnings
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path, PurePath
 
 import numpy as np
-from PIL import Image, ImageOps
+from numpy.typing import ArrayLike
+from PIL import Image
 
 from cogmodels.errors import UserError
 from cogmodels.storage import atomic_path
 from omniglot.files import File
-from omniglot.limits import MAX_IMAGES
+from omniglot.intake import pictures
+from omniglot.intake.seen import Seen
+from omniglot.intake.style import IMAGE_SIZE, in_style, line_length
+from omniglot.limits import MAX_IMAGE_BYTES, MAX_IMAGES
 
-IMAGE_SIZE = 105
-SUFFIXES = (".png", ".bmp", ".gif", ".jpeg", ".jpg", ".tif", ".tiff")
+Picture = str | os.PathLike | File | Image.Image | ArrayLike
 
-_FORMATS = ("PNG", "BMP", "GIF", "JPEG", "TIFF")
-_RESIZE = f"Crop or resize it to {IMAGE_SIZE} x {IMAGE_SIZE}."
+_SIMPLE = 400  # pixels of line, too few to be crowded
 
 
-def read_image(path: str | Path) -> np.ndarray:  # bool [105, 105]
-    """Read a dark drawing on a light or transparent background; darker than mid-grey is ink."""
-    return decode_image(File(Path(path)))
+def see(picture: Picture, name: str = "image") -> Seen:
+    """Bring a file, Pillow image or array to the canvas. Messages call an array `name`."""
+    if isinstance(picture, str | os.PathLike):
+        picture = File(Path(picture))
+    if isinstance(picture, File):
+        content = picture.read_bytes(MAX_IMAGE_BYTES)
+        with _named(str(picture.path)):
+            return _see(pictures.from_bytes(content))
+    with _named(name):
+        if isinstance(picture, Image.Image):
+            return _see(pictures.from_pillow(picture))
+        return _see(pictures.from_array(picture))
+
+
+def read_image(picture: Picture) -> np.ndarray:  # bool [105, 105]
+    """The image that `see` gives."""
+    return see(picture).image
 
 
 def write_image(path: str | Path, image: np.ndarray) -> None:  # bool [105, 105]
@@ -31,7 +48,7 @@ def write_image(path: str | Path, image: np.ndarray) -> None:  # bool [105, 105]
 
 
 def is_image(path: PurePath) -> bool:
-    return path.suffix.lower() in SUFFIXES
+    return path.suffix.lower() in pictures.suffixes()
 
 
 def check_image_count(source: Path, count: int) -> None:
@@ -41,38 +58,34 @@ def check_image_count(source: Path, count: int) -> None:
         )
 
 
-def decode_image(file: File) -> np.ndarray:  # bool [105, 105]
-    content = file.read_bytes()
+@contextmanager
+def _named(name: str) -> Iterator[None]:
     try:
-        # Pillow warns of huge images, which are refused here before they are decoded.
-        with warnings.catch_warnings(action="ignore"):
-            image = Image.open(io.BytesIO(content), formats=_FORMATS)
-            if image.size != (IMAGE_SIZE, IMAGE_SIZE):
-                raise UserError(f"{file.path}: is {image.width} x {image.height} pixels. {_RESIZE}")
-            ink = _dark_pixels(ImageOps.exif_transpose(image))
-    except Image.DecompressionBombError as error:
-        raise UserError(f"{file.path}: has far too many pixels. {_RESIZE}") from error
-    except (OSError, SyntaxError, ValueError) as error:
-        raise UserError(
-            f"{file.path}: is truncated or not an image. Copy it again, or save it as a PNG."
-        ) from error
-    if not ink.any():
-        raise UserError(
-            f"{file.path}: is blank (no pixel is darker than mid-grey). Draw in black on white."
-        )
-    if ink.mean() > 0.5:
-        raise UserError(
-            f"{file.path}: is {ink.mean():.0%} ink, but a character must be dark on a light "
-            "background. If it is light on dark, invert it."
-        )
-    return ink
+        yield
+    except UserError as error:
+        raise UserError(f"{name}: {error}") from error
 
 
-def _dark_pixels(image: Image.Image) -> np.ndarray:  # bool [height, width]
-    if image.mode.startswith("I"):  # 16-bit grey, which Pillow's conversions clip to 8 bits
-        grey = np.asarray(image)
-        return (grey < 2**15) & (grey != image.info.get("transparency", -1))
-    if image.has_transparency_data:
-        paper = Image.new("RGBA", image.size, "white")
-        image = Image.alpha_composite(paper, image.convert("RGBA"))
-    return np.asarray(image.convert("L")) < 2**7
+def _see(picture: Image.Image) -> Seen:
+    # `canvas` is imported when needed, as scikit-image takes longer than reading a run does.
+    if (ink := _already_on_canvas(picture)) is not None:
+        seen = Seen(ink)
+    else:
+        from omniglot.intake.canvas import to_canvas
+
+        seen = to_canvas(picture)
+    if line_length(seen.image) > _SIMPLE:
+        from omniglot.intake.canvas import check_simple
+
+        check_simple(seen.image)
+    return seen
+
+
+def _already_on_canvas(picture: Image.Image) -> np.ndarray | None:  # bool [105, 105]
+    """The ink of a picture that has Omniglot's size and style, in any two tones."""
+    if picture.size != (IMAGE_SIZE, IMAGE_SIZE):
+        return None
+    grey = np.asarray(picture.convert("L"))
+    dark, light = grey == grey.min(), grey == grey.max()
+    ink = min(dark, light, key=np.count_nonzero)
+    return ink if (dark | light).all() and in_style(ink) else None

@@ -4,13 +4,12 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 
 from cogmodels.errors import UserError
 from omniglot.files import PADDING, File
-from omniglot.images import SUFFIXES
+from omniglot.intake.pictures import suffixes
 
-# A path ends at its image suffix, so any separator will do and names may hold spaces.
-_PATH_END = re.compile(rf"(?:{'|'.join(map(re.escape, SUFFIXES))})(?=[{PADDING}]|$)", re.I)
 _FOLDER = re.compile(r"(?:(.*)/)?(test|training)/(.+)", re.I)
 _EXAMPLE = "Write each line like: run01/test/item01.png run01/training/class08.png"
 
@@ -54,12 +53,18 @@ class _ImagePath:
     name: str
 
 
+@cache
+def _path_end() -> re.Pattern[str]:
+    """A path ends at its image suffix, so any separator will do and names may hold spaces."""
+    return re.compile(rf"(?:{'|'.join(map(re.escape, suffixes()))})(?=[{PADDING}]|$)", re.I)
+
+
 def _rows(file: File) -> Iterator[tuple[str, list[str]]]:
     """Each line's place and two paths, passing over empty rows, comments, a title and a header."""
     started = False
     for number, text in enumerate(file.read_lines(), start=1):
         line = text.strip(PADDING).replace("\\", "/")
-        ends = [match.end() for match in _PATH_END.finditer(line)]
+        ends = [match.end() for match in _path_end().finditer(line)]
         is_title = not started and not ends and not re.search(r"/(test|training)/", line, re.I)
         if not line or line.startswith("#") or is_title:
             continue

@@ -12,12 +12,14 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 import numpy as np
+from tqdm import tqdm
 
 from cogmodels.errors import UserError
 from cogmodels.storage import atomic_path, fingerprint
+from omniglot.batch import Batch
 from omniglot.downloads import official_file
 from omniglot.files import File, Files, open_files
-from omniglot.images import check_image_count, decode_image, is_image, write_image
+from omniglot.images import check_image_count, is_image, write_image
 from omniglot.labels import read_labels
 from omniglot.limits import MAX_PAIRS
 
@@ -39,17 +41,24 @@ class Run:
     unlabelled: tuple[str, ...] = ()  # images in test/ that no label names, and so are left out
 
 
-def load_runs(path: str | Path | None = None) -> list[Run]:
+def load_runs(path: str | Path | None = None, batch: Batch | None = None) -> list[Run]:
     """Load every run in a folder or zip, at any depth; by default, the 20 official ones.
 
-    Runs, classes and test images come in the order of their names.
+    Runs, classes and test images come in the order of their names. A refused image is an
+    error, unless there is a `batch` to record every image in. A refused test image is then left
+    out, and so is the run of a refused class, whose trials would otherwise be different ones.
     """
+    read = batch or Batch()
     source = official_file("one-shot-classification/all_runs.zip") if path is None else Path(path)
     with open_files(source) as files:
         folders = _run_folders(source, files)
         check_image_count(source, sum(len(run.training) + len(run.test) for run in folders))
         names = {run.name.casefold() for run in folders}
-        return [_load_run(folder, names) for folder in folders]
+        loaded = (_load_run(folder, names, read) for folder in folders)
+        runs = [run for run in tqdm(loaded, "Reading", len(folders), leave=False, delay=2) if run]
+    if read.refused and not (batch and runs):
+        raise UserError(read.refusals())
+    return runs
 
 
 def save_runs(runs: Sequence[Run], folder: str | Path) -> None:
@@ -120,7 +129,7 @@ def _run_folders(source: Path, files: Files) -> list[_RunFolder]:
     return runs
 
 
-def _load_run(folder: _RunFolder, run_names: set[str]) -> Run:
+def _load_run(folder: _RunFolder, run_names: set[str], batch: Batch) -> Run | None:
     labels = read_labels(folder.labels, folder.test, folder.training)
     tests = [name for name in folder.test if name in labels.classes]
     if len(tests) * len(folder.training) > MAX_PAIRS:
@@ -131,12 +140,20 @@ def _load_run(folder: _RunFolder, run_names: set[str]) -> Run:
     # Paths keep the labels' name for the folder, unless a copied run would pass for its original.
     prefix = folder.name if labels.prefix.casefold() in {"", *run_names} else labels.prefix
     index = {name: i for i, name in enumerate(folder.training)}
+    class_names = {name: f"{prefix}/training/{name}" for name in folder.training}
+    test_names = {name: f"{prefix}/test/{name}" for name in tests}
+    for paths, files in (class_names, folder.training), (test_names, folder.test):
+        for name, path in paths.items():
+            batch.add(path, files[name])
+    tests = [name for name in tests if test_names[name] not in batch.refused]
+    if not tests or any(path in batch.refused for path in class_names.values()):
+        return None
     return Run(
         name=folder.name,
-        class_names=tuple(f"{prefix}/training/{name}" for name in folder.training),
-        class_images=np.stack([decode_image(file) for file in folder.training.values()]),
-        test_names=tuple(f"{prefix}/test/{name}" for name in tests),
-        test_images=np.stack([decode_image(folder.test[name]) for name in tests]),
+        class_names=tuple(class_names.values()),
+        class_images=np.stack([batch.seen[path].image for path in class_names.values()]),
+        test_names=tuple(test_names[name] for name in tests),
+        test_images=np.stack([batch.seen[test_names[name]].image for name in tests]),
         answers=np.array([index[labels.classes[name]] for name in tests]),
         unlabelled=tuple(f"{prefix}/test/{n}" for n in folder.test if n not in labels.classes),
     )

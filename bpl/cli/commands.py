@@ -1,29 +1,33 @@
-"""What each command does. Each returns its figures for summary.json and its data's fingerprint."""
+"""What each command does."""
 
+import sys
 import time
-from itertools import islice
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from tqdm import tqdm
 
 import bpl
 import omniglot
 from bpl import pictures
-from bpl.animation import save_animation
-from bpl.cli.files import GENERATED, PARSE, image_files, output_stems, protect_inputs
-from bpl.cli.options import Classify, Command, Concepts, Exemplars, Learn, Parse, Sample
+from bpl.cli import drawings
+from bpl.cli.files import image_files, read_files, result_stems, usable
+from bpl.cli.options import Classify, Command, Concepts, Exemplars, Export, Learn, Parse, Sample
+from bpl.images import PARSE, SAVED
 from bpl.library import SHIPPED, describe
 from cogmodels.errors import UserError
 from cogmodels.runtime import write_summary
 from cogmodels.storage import fingerprint, prepare_folder
 from cogmodels.trials import trial_table, write_trials
+from omniglot import record
 
-Outcome = tuple[dict[str, Any], str | None]
 
-ANIMATIONS, MOST_ANIMATED = ("gif", "svg"), 9
+@dataclass(frozen=True)
+class Outcome:
+    figures: dict[str, Any]  # for summary.json
+    batch: omniglot.Batch | None = None  # the images that it was given
+    data_fingerprint: str | None = None  # of other data
 
 
 def _learn(options: Learn) -> Outcome:
@@ -38,42 +42,43 @@ def _learn(options: Learn) -> Outcome:
     for name, values in statistics.items():
         print(f"  {name:28}", *(f"{value:.3g}" for value in values))
     print(f"Use it with --library {path}")
-    return library.origin | statistics, library.origin["data_fingerprint"]
+    return Outcome(library.origin | statistics, None, library.origin["data_fingerprint"])
 
 
 def _parse(options: Parse) -> Outcome:
     files, library = image_files(options.images, "images"), options.load_library()
+    batch = read_files(files, options.out, [f"*{PARSE}.png", f"*{PARSE}{SAVED}"])
+    images, stems = usable(batch, files), result_stems(files)
     settings = bpl.Settings(parse=options.settings)
     posteriors = bpl.parse_images(
-        files, library=library, settings=settings, **options.work_options()
+        images, library=library, settings=settings, **options.work_options()
     )
     figures = {}
-    for file, stem, posterior in zip(files, output_stems(files), posteriors, strict=True):
-        for path in (options.out / f"{stem}{PARSE}.{kind}" for kind in ANIMATIONS):
-            path.unlink(missing_ok=True)  # an earlier parse's would pass for this one's
-            if options.animate:
-                save_animation(path, [posterior.strokes()], over=[posterior.image])
-        posterior.save(options.out / f"{stem}{PARSE}.safetensors")
-        pictures.save_parses(options.out / f"{stem}{PARSE}.png", file.name, posterior)
+    for name, posterior in zip(images, posteriors, strict=True):
+        seen = batch.seen[name]
+        drawings.save_parse(options.out, stems[name], name, posterior, seen, options.animate)
         strokes = posterior.programs.layout.stroke_counts.tolist()
-        figures[str(file)] = {
-            "picture": f"{stem}{PARSE}.png",
+        figures[name] = {
+            "picture": f"{stems[name]}{PARSE}.png",
             "strokes": strokes,
             "log_joints": posterior.log_joints.tolist(),
             "weights": posterior.weights.tolist(),
         }
-        print(f"{file}: {strokes[0]}-stroke program, log P = {posterior.log_joints[0]:.0f}")
-    images = fingerprint([posterior.image for posterior in posteriors])
-    return {"library_fingerprint": library.fingerprint, "parses": figures}, images
+        print(f"{name}: {strokes[0]}-stroke program, log P = {posterior.log_joints[0]:.0f}")
+    return Outcome({"library_fingerprint": library.fingerprint, "parses": figures}, batch)
 
 
 def _classify(options: Classify) -> Outcome:
     classes, tests = image_files(options.classes, "classes"), image_files(options.tests, "tests")
-    library = options.load_library()
+    library, batch = options.load_library(), read_files(classes + tests, options.out, ["choices.*"])
+    examples = usable(batch, classes)
+    if len(examples) < len(classes):
+        raise UserError(f"{batch.refusals()} Without a class, its tests would be given to others.")
+    questions = usable(batch, tests)
     result = bpl.classify(
-        classes, tests, library=library, settings=options.settings, **options.work_options()
+        examples, questions, library=library, settings=options.settings, **options.work_options()
     )
-    names, items = [one.as_posix() for one in classes], [one.as_posix() for one in tests]
+    names, items = list(examples), list(questions)
     trials = trial_table(
         result.scores, None, agent=options.agent, condition="", items=items, options=names
     )
@@ -90,74 +95,59 @@ def _classify(options: Classify) -> Outcome:
         "classes": len(names),
         "tests": len(items),
     }
-    posteriors = result.class_posteriors + result.test_posteriors
-    return figures, fingerprint([posterior.image for posterior in posteriors])
+    return Outcome(figures, batch)
 
 
 def _sample(options: Sample) -> Outcome:
     library = options.load_library()
     samples = bpl.sample(options.count, tokens=options.tokens, library=library, seed=options.seed)
-    _save_drawings(options.out, "prior", samples)
+    drawings.save_drawings(options.out, "samples", "prior", samples)
     pictures.save_samples(options.out / "samples.png", samples, library.title)
-    drawings = len(samples.programs)
-    print(f"Generated {options.count} characters from BPL's prior, with {drawings} drawings.")
-    return {"library_fingerprint": library.fingerprint, "drawings": drawings}, None
+    count = len(samples.programs)
+    print(f"Generated {options.count} characters from BPL's prior, with {count} drawings.")
+    return Outcome({"library_fingerprint": library.fingerprint, "drawings": count})
 
 
 def _exemplars(options: Exemplars) -> Outcome:
-    protect_inputs([options.image], options.out, "exemplars")
-    image, library = omniglot.read_image(options.image), options.load_library()
+    batch = read_files([options.image], options.out, drawings.replaced_by("exemplars"))
+    library = options.load_library()
     samples = bpl.exemplars(
-        options.image,
+        usable(batch, [options.image]),
         options.count,
         variation=options.variation,
         library=library,
         **options.work_options(),
     )
-    _save_new(options.out, "exemplars", library.title, {"Example": [image]}, samples)
+    given = {"Example": list(batch.images.values())}
+    drawings.save_new(options.out, "exemplars", library.title, given, samples)
     print(f"Generated {options.count} new exemplars of {options.image}.")
-    figures = {"library_fingerprint": library.fingerprint, "drawings": options.count}
-    return figures, fingerprint(image)
+    return Outcome({"library_fingerprint": library.fingerprint, "drawings": options.count}, batch)
 
 
 def _concepts(options: Concepts) -> Outcome:
-    files = image_files(options.images, "examples") if options.images else []
-    protect_inputs(files, options.out, "concepts")
-    library = options.load_library()
+    library, batch, examples, given, style = options.load_library(), None, None, {}, ""
+    if options.images:
+        files = image_files(options.images, "examples")
+        batch = read_files(files, options.out, drawings.replaced_by("concepts"))
+        examples, given = usable(batch, files), {"Examples": list(batch.images.values())}
+        style = f" in the style of {len(examples)} example{'s' * (len(examples) > 1)}"
     samples = bpl.concepts(
-        files or None, options.count, reuse=options.reuse, library=library, **options.work_options()
+        examples, options.count, reuse=options.reuse, library=library, **options.work_options()
     )
-    examples = [omniglot.read_image(file) for file in files]
-    _save_new(
-        options.out, "concepts", library.title, {"Examples": examples} if files else {}, samples
-    )
-    style = f" in the style of {len(files)} example{'s' * (len(files) > 1)}" if files else ""
+    drawings.save_new(options.out, "concepts", library.title, given, samples)
     print(f"Generated {options.count} new characters{style}.")
-    figures = {"library_fingerprint": library.fingerprint, "drawings": options.count}
-    return figures, fingerprint(examples) if files else None
+    return Outcome({"library_fingerprint": library.fingerprint, "drawings": options.count}, batch)
 
 
-def _save_new(
-    out: Path, name: str, model: str, given: dict[str, Any], samples: bpl.Samples
-) -> None:
-    """Each drawing, a picture of them beside what the model was given, and an animation."""
-    _save_drawings(out, name, samples)
-    drawn = {f"New {name}, generated by {model}": np.concatenate(samples.images)}
-    pictures.save_grids(out / f"{name}.png", given | drawn)
-    first = islice(np.ndindex(samples.images.shape[:2]), MOST_ANIMATED)
-    strokes = [samples.strokes(*place) for place in first]
-    for kind in ANIMATIONS:
-        save_animation(out / f"{name}.{kind}", strokes)
-
-
-def _save_drawings(out: Path, name: str, samples: bpl.Samples) -> None:
-    folder = out / GENERATED
-    for earlier in folder.glob(f"bpl_{name}_*_*.png"):  # which would pass for these
-        earlier.unlink()
-    places = list(np.ndindex(samples.images.shape[:2]))
-    for n, token in tqdm(places, "Saving", leave=False, delay=2):
-        path = folder / f"bpl_{name}_{n + 1:04}_{token + 1:02}.png"
-        omniglot.write_image(path, samples.images[n, token])
+def _export(options: Export) -> Outcome:
+    if not options.programs:
+        raise UserError(f"No programs were given. Name at least one {SAVED} file.")
+    saved = {path.as_posix(): bpl.load_programs(path) for path in options.programs}
+    counts = {}
+    for name, stem in result_stems(options.programs).items():
+        counts[name] = drawings.save_export(options.out, stem, saved[name])
+        print(f"{name}: {stem}.pen.csv, and {counts[name]} SVG in {stem}.pen")
+    return Outcome({"drawings": counts}, None, fingerprint(*map(Path.read_bytes, options.programs)))
 
 
 def run(options: Command) -> None:
@@ -170,14 +160,23 @@ def run(options: Command) -> None:
         Sample: _sample,
         Exemplars: _exemplars,
         Concepts: _concepts,
+        Export: _export,
     }
-    figures, data = commands[type(options)](options)
+    outcome: Outcome = commands[type(options)](options)
+    figures, batch, data = outcome.figures, outcome.batch, outcome.data_fingerprint
+    if batch:
+        figures = figures | {"images": record.save_record(options.out, batch)}
+        data = fingerprint(list(batch.images.values()))
     write_summary(
         options.out / "summary.json",
         figures=figures,
         settings=options,
-        seed=options.seed,
+        seed=getattr(options, "seed", None),
         data_fingerprint=data,
         seconds=time.perf_counter() - started,
     )
-    print(f"The results are in {options.out}")
+    print(f"The results are in {options.out}", flush=True)
+    if batch:
+        for note in record.notes(options.out, batch):
+            print(note, file=sys.stderr)
+        record.check_complete(options.out, batch)

@@ -1,50 +1,42 @@
 """The files that commands are given, and the names of those that they write."""
 
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
+from bpl.images import PARSE, folder_images, is_saved, read_images
 from cogmodels.errors import UserError
-from omniglot.files import natural_order
-from omniglot.images import check_image_count, is_image
-
-GENERATED = "generated"  # the folder of single drawings
-PARSE = ".parse"  # ends the stem of what `parse` writes
-
-
-def _is_drawing(path: Path) -> bool:
-    return is_image(path) and not path.name.startswith(".") and not path.stem.endswith(PARSE)
+from omniglot import Batch
+from omniglot.record import SEEN, output_stems
 
 
 def image_files(paths: Sequence[Path], role: str) -> list[Path]:
     """The paths, with each folder replaced by the images in it, and none twice."""
-    files = []
-    for path in paths:
-        if not path.is_dir():
-            files.append(path)
-            continue
-        inside = [one for one in path.iterdir() if _is_drawing(one)]
-        if not inside:
-            raise UserError(f"{path}: holds no images. Give the folder that they are in.")
-        check_image_count(path, len(inside))
-        files += sorted(inside, key=lambda one: natural_order(one.name))
+    files = [file for path in paths for file in (folder_images(path) if path.is_dir() else [path])]
     if not files:
         raise UserError(f"No {role} were given. Name at least one image, or a folder of them.")
     return list({file.resolve(): file for file in files}.values())
 
 
-def output_stems(files: Sequence[Path]) -> list[str]:
-    """A name for each file's results: its stem, numbered if another file has that too."""
-    uses = Counter(file.stem.casefold() for file in files)
-    if len(uses) == len(files):
-        return [file.stem for file in files]
-    return [f"{n}-{file.stem}" for n, file in enumerate(files, start=1)]
-
-
-def protect_inputs(files: Sequence[Path], out: Path, command: str) -> None:
-    """Refuse an image that the command would replace with its own results."""
-    replaced = [*out.glob(f"{command}.*"), *out.glob(f"{GENERATED}/bpl_{command}_*")]
-    doomed = {path.resolve() for path in replaced}
+def read_files(files: Sequence[Path], out: Path, replaced: Sequence[str] = ()) -> Batch:
+    """Read the files, unless the command would replace one: in `out`, these patterns match it."""
+    doomed = {path.resolve() for pattern in (f"{SEEN}/*", *replaced) for path in out.glob(pattern)}
     for file in files:
         if file.resolve() in doomed:
             raise UserError(f"{file}: this run would replace it. Choose another --out.")
+    return read_images({file.as_posix(): file for file in files}, progress=True)
+
+
+def usable(batch: Batch, files: Sequence[Path]) -> dict[str, Any]:
+    """Those that were not refused, for the API: each as its image, or its saved parse's path."""
+    named = {file.as_posix(): file for file in files if file.as_posix() in batch.seen}
+    if not named:
+        raise UserError(batch.refusals())
+    return {
+        name: file if is_saved(file) else batch.seen[name].image for name, file in named.items()
+    }
+
+
+def result_stems(files: Sequence[Path]) -> dict[str, str]:
+    stems = output_stems([file.stem.removesuffix(PARSE) for file in files])
+    return {file.as_posix(): stem for file, stem in zip(files, stems, strict=True)}

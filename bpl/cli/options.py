@@ -78,9 +78,9 @@ class Learn(Work):
 class Parse(Work, Prior):
     """Find the programs that could have drawn each image."""
 
-    # Images of 105 x 105 pixels, dark on light, or folders of them.
+    # Drawings in any common format and size, saved parses, or folders of either.
     images: Annotated[tyro.conf.Positional[tuple[Path, ...]], tyro.conf.arg(metavar="IMAGE...")]
-    # The folder for each image's picture and programs, and summary.json.
+    # The folder for each image's picture, programs and pen coordinates, and summary.json.
     out: Path = Path("results/parse")
     # Also draw each image's best program as a GIF and an SVG.
     animate: bool = True
@@ -91,7 +91,7 @@ class Parse(Work, Prior):
 class Classify(Work, Prior):
     """Say which class each test image belongs to, given one example of each."""
 
-    # One image for each class, or folders of them.
+    # One image or saved parse for each class, or folders of them.
     classes: Annotated[tuple[Path, ...], tyro.conf.arg(metavar="IMAGE...")]
     # The images to classify, or folders of them.
     tests: Annotated[tuple[Path, ...], tyro.conf.arg(metavar="IMAGE...")]
@@ -108,7 +108,7 @@ class Sample(Prior):
     count: int = 12
     # How many drawings of each.
     tokens: int = 3
-    # The folder for samples.png, each drawing, and summary.json.
+    # The folder for samples.* (a picture, programs, pen coordinates) and each drawing.
     out: Path = Path("results/sample")
     # Seeds the characters.
     seed: int = 0
@@ -118,13 +118,13 @@ class Sample(Prior):
 class Exemplars(Work, Prior):
     """Draw new examples of the character in an image."""
 
-    # An image of 105 x 105 pixels, dark on light.
+    # A drawing in any common format and size, or a saved parse.
     image: Annotated[tyro.conf.Positional[Path], tyro.conf.arg(metavar="IMAGE")]
     # How many drawings.
     count: int = 9
     # Scales how much they differ.
     variation: float = 1.0
-    # The folder for exemplars.png, .gif and .svg, each drawing, and summary.json.
+    # The folder for exemplars.* (pictures, programs, pen coordinates) and each drawing.
     out: Path = Path("results/exemplars")
 
 
@@ -140,8 +140,18 @@ class Concepts(Work, Prior):
     count: int = 9
     # Repeat parts, from the examples and within a character. Otherwise use the plain prior.
     reuse: bool = True
-    # The folder for concepts.png, .gif and .svg, each drawing, and summary.json.
+    # The folder for concepts.* (pictures, programs, pen coordinates) and each drawing.
     out: Path = Path("results/concepts")
 
 
-Command = Learn | Parse | Classify | Sample | Exemplars | Concepts
+@dataclass(frozen=True, kw_only=True)
+class Export:
+    """Write saved programs as pen coordinates and as still SVG drawings."""
+
+    # Files that end in .safetensors, from parse, sample, exemplars or concepts.
+    programs: Annotated[tyro.conf.Positional[tuple[Path, ...]], tyro.conf.arg(metavar="FILE...")]
+    # The folder for each file's NAME.pen.csv and its drawings, and summary.json.
+    out: Path = Path("results/export")
+
+
+Command = Learn | Parse | Classify | Sample | Exemplars | Concepts | Export

@@ -2,15 +2,19 @@ import json
 import subprocess
 import sys
 import zipfile
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image, ImageDraw, ImageOps
 
 import bpl
 import omniglot
+from bpl import work
 from bpl.__main__ import main
 from cogmodels import cli
+from omniglot.files import File
 
 
 @pytest.fixture
@@ -80,7 +84,13 @@ def test_exemplars_and_concepts_write_the_apis_drawings(command, letters, librar
         np.testing.assert_equal(
             list(map(omniglot.read_image, files)), np.concatenate(samples.images)
         )
-        assert {path.suffix for path in tmp_path.glob(f"out/{name}.*")} == {".png", ".gif", ".svg"}
+        assert {path.suffix for path in tmp_path.glob(f"out/{name}.*")} == {
+            ".png",
+            ".gif",
+            ".svg",
+            ".csv",
+            ".safetensors",
+        }
 
 
 def test_a_generated_drawing_is_not_lost_by_copying_it(command, tmp_path, capsys):
@@ -112,7 +122,7 @@ def test_learn_takes_a_folder_and_never_replaces_another_library(command, data_f
         ("parse nothing.png", "nothing.png: no such file"),
         ("parse blank.png", "blank.png: is blank"),
         ("parse cut.png", "cut.png: is truncated"),
-        ("parse ..", "holds no images"),
+        ("parse out", "holds no images"),
         ("parse classes --settings.walks 0", "walks is 0"),
         ("classify --classes classes --tests tests --library cut.png", "cut.png: truncated"),
         ("sample --count 0", "at least one"),
@@ -120,7 +130,10 @@ def test_learn_takes_a_folder_and_never_replaces_another_library(command, data_f
         ("exemplars blank.png", "blank.png: is blank"),
         ("exemplars classes", "classes: is not a file"),
         ("exemplars tests/T.png --variation 0", "variation is 0"),
-        ("concepts classes cut.png", "cut.png: is truncated"),
+        ("concepts blank.png cut.png", "cut.png: is truncated"),
+        ("classify --classes classes blank.png --tests tests", "blank.png: is blank"),
+        ("classify --classes classes --tests cut.png", "cut.png: is truncated"),
+        ("export cut.png", "cut.png: truncated"),
         ("learn --data classes", "gives no drawer"),
     ],
 )
@@ -138,3 +151,101 @@ def test_a_folder_can_hold_its_own_parses(command, letters):
     omniglot.write_image("out/L.png", letters["L"][0])
     command("parse out")
     assert list(command("parse out")["figures"]["parses"]) == ["out/L.png"]
+
+
+def on_a_page(image):
+    """Five times the size, with its corner at column 300 and row 100."""
+    page = Image.new("RGB", (900, 700), "ivory")
+    page.paste("navy", (300, 100), Image.fromarray(image).resize((525, 525)))
+    return page
+
+
+def test_a_batch_finishes_and_lists_its_refusals(command, letters, tmp_path, capsys):
+    on_a_page(letters["L"][1]).save("tests/L.jpg")
+    (tmp_path / "tests/phone.heic").write_bytes(b"ftypheic")
+    Image.new("L", (80, 60)).save("tests/empty.webp")
+    with pytest.raises(SystemExit, match="2"):
+        command("classify --classes classes --tests tests")
+    errors = capsys.readouterr().err
+    assert "refused: tests/empty.webp: is blank" in errors
+    assert "Refused 2 of 9 images" in errors
+    assert pd.read_csv("out/trials.csv")["choice"].str[8].tolist() == list("LLTZ")
+    seen = pd.read_csv("out/seen.csv", index_col="image")
+    assert seen["treatment"].value_counts().to_dict() == {
+        "untouched": 6,
+        "refused": 2,
+        "redrawn": 1,
+    }
+    assert "HEIC" in seen.loc["tests/phone.heic", "reason"]
+    shown = ~np.asarray(Image.open(f"out/{seen.loc['tests/L.jpg', 'seen']}"))
+    assert (shown == omniglot.read_image("tests/L.jpg")).all()
+    assert (tmp_path / "out/seen/sheet.png").exists()
+    with pytest.raises(SystemExit):
+        command("parse out/seen/L.seen.png")
+    assert "would replace it" in capsys.readouterr().err
+    command("parse tests/L.png --no-animate")
+    assert not list(tmp_path.glob("out/seen/*"))
+
+
+def test_pen_coordinates_lead_back_to_the_picture(command, letters):
+    on_a_page(letters["L"][0]).save("page.png")
+    command("parse page.png --no-animate")
+    best = pd.read_csv("out/page.parse.csv").query("program == 1")
+    corners = best[["column", "row"]].agg(["min", "max"])
+    np.testing.assert_allclose(corners, 5 * np.array([[30, 20], [75, 80]]) + [302, 102], atol=12)
+    strokes = bpl.load_programs("out/page.parse.safetensors").strokes()
+    np.testing.assert_allclose(best[["x", "y"]], np.concatenate(strokes), atol=0.006)
+
+
+def test_saved_parses_stand_for_their_images(command, tmp_path, monkeypatch):
+    command("classify --classes classes --tests tests/Z.png")
+    scores = pd.read_csv("out/scores.csv")["score"]
+    command("parse classes tests/Z.png --no-animate")
+    (tmp_path / "out").rename("saved")
+    (tmp_path / "saved/choices.png").unlink()
+    (tmp_path / "saved/4-Z.parse.safetensors").rename("Z.safetensors")
+    other = bpl.load_library("small1")
+    again, fresh = (bpl.parse(one, library=other) for one in ("Z.safetensors", "tests/Z.png"))
+    np.testing.assert_equal(again.to_arrays(), fresh.to_arrays())
+    monkeypatch.setattr(work, "infer", lambda *_: pytest.fail("parsed again"))
+    command("classify --classes saved --tests Z.safetensors --no-cache")
+    assert pd.read_csv("out/scores.csv")["score"].tolist() == scores.tolist()
+
+
+def test_exported_drawings_redraw_the_generated_images(command):
+    command("sample --count 2 --tokens 2 --seed 7")
+    samples = bpl.load_programs("out/samples.safetensors")
+    np.testing.assert_equal(samples.images, bpl.sample(2, tokens=2, seed=7).images)
+    command("export out/samples.safetensors")
+    points = pd.read_csv("out/samples.pen.csv").query("character == 2 and token == 1")
+    np.testing.assert_allclose(
+        points[["x", "y"]], np.concatenate(samples.strokes(1, 0)), atol=0.006
+    )
+    drawn = Image.new("1", (105, 105))
+    for line in ElementTree.parse("out/samples.pen/drawing_0002_01.svg").getroot():
+        path = [tuple(map(float, point.split(","))) for point in line.get("points").split()]
+        ImageDraw.Draw(drawn).line(path, 1)
+    assert samples.images[1, 0][np.asarray(drawn)].mean() > 0.95
+
+
+@pytest.mark.parametrize("line", ["exemplars tests/L.png", "concepts tests/L.png"])
+def test_an_image_is_read_once(command, monkeypatch, line):
+    reads, read = [], File.read_bytes
+    monkeypatch.setattr(File, "read_bytes", lambda *given: reads.append(1) or read(*given))
+    command(f"{line} --count 1")
+    assert len(reads) == 1
+
+
+def test_the_api_takes_stacks_folders_and_pictures(command, letters, tmp_path):
+    image = letters["L"][0]
+    colour = ImageOps.invert(Image.fromarray(image).convert("RGB"))
+    omniglot.write_image("nested/L/first.png", image)
+    for given, count in [
+        (colour, 1),
+        (np.array(colour), 1),
+        (np.stack([image] * 3), 3),
+        ("nested", 1),
+    ]:
+        np.testing.assert_equal(list(bpl.read_images(given).images.values()), [image] * count)
+    batch = bpl.read_images({"good": image, "bad": image & False, "lost": "no.safetensors"})
+    assert (list(batch.seen), list(batch.refused)) == (["good"], ["bad", "lost"])

@@ -3,6 +3,7 @@ import shutil
 
 import numpy as np
 import pytest
+from PIL import Image, ImageDraw
 
 from cogmodels.errors import UserError
 from omniglot import downloads, load_drawings, sample_runs, write_image
@@ -117,3 +118,16 @@ def test_the_dataset_batches(images):
     [(batch, labels)] = DataLoader(DrawingDataset(load_drawings(images)), batch_size=3)
     assert batch.shape == (3, 1, 105, 105)
     assert (batch.sum((1, 2, 3)).tolist(), labels.tolist()) == ([150, 90, 30], [0, 0, 0])
+
+
+def test_a_pen_trace_moves_with_its_picture(tmp_path):
+    (folder := tmp_path / "Runes/character01").mkdir(parents=True)
+    picture = Image.new("L", (600, 400), "white")
+    ImageDraw.Draw(picture).line([(100, 50), (100, 250), (200, 250)], "black", 3)
+    picture.save(folder / "a_1.png")
+    (folder / "a_1.txt").write_text("START\n100,-50,0\n100,-250,5\n200,-250,9\nBREAK\n")
+    (stroke,) = load_drawings(tmp_path, strokes=True)[0].strokes
+    np.testing.assert_allclose(stroke, [(36, -20, 0), (36, -84, 5), (68, -84, 9)], atol=1)
+    (folder / "a_1.txt").write_text("START\n10,-5,0\n10,-25,5\nBREAK\n")
+    with pytest.raises(UserError, match=r"a_1\.txt: its points do not lie on"):
+        load_drawings(tmp_path, strokes=True)

@@ -3,9 +3,10 @@ import zipfile
 from dataclasses import replace
 
 import pytest
+from PIL import Image
 
 from cogmodels.errors import UserError
-from omniglot import is_official, load_runs, runs_fingerprint, save_runs
+from omniglot import Batch, is_official, load_runs, runs_fingerprint, save_runs
 
 
 @pytest.fixture
@@ -130,3 +131,18 @@ def test_limits_are_enforced(folder, monkeypatch, limit):
 def test_saving_never_replaces_a_run(folder, bar_runs):
     with pytest.raises(UserError, match="already exists"):
         save_runs(bar_runs, folder)
+
+
+def test_a_refused_test_is_left_out_and_a_refused_class_takes_its_run(folder, bar_runs):
+    blanks = ["run01/test/item02.png", "run02/training/class04.png"]
+    for name in blanks:
+        Image.new("L", (300, 200)).save(folder / name)
+    with pytest.raises(UserError, match=r"item02.png: is blank.*class04.png: is blank"):
+        load_runs(folder)
+    (run,) = load_runs(folder, batch := Batch())
+    assert list(batch.refused) == blanks
+    assert run.test_names == ("run01/test/item01.png", "run01/test/item03.png")
+    assert run.answers.tolist() == [2, 1]
+    assert (run.test_images == bar_runs[0].test_images[::2]).all()
+    with pytest.raises(UserError, match="is blank"):
+        load_runs(folder / "run02", Batch())

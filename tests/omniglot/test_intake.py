@@ -1,0 +1,176 @@
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from matplotlib import cbook, font_manager
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+from scipy import ndimage
+from scipy.spatial import KDTree
+from skimage import data
+from sklearn.datasets import load_sample_image
+
+from cogmodels.errors import UserError
+from omniglot import read_image, see
+
+# An F with a dot, in a unit square: every turn and mirror image of it differs.
+LINES = [[(0, 1), (0, 0), (0.7, 0)], [(0, 0.5), (0.4, 0.5)], [(0.7, 0.8), (0.7, 0.801)]]
+POINTS = np.concatenate([np.linspace(*pair, 80) for one in LINES for pair in pairwise(one)])
+ROWS, COLUMNS = np.ogrid[:600, :800]
+DIM_CORNERS = 235 * (1 - ((COLUMNS - 300) ** 2 + (ROWS - 200) ** 2) / 900**2)
+
+
+def ink(pen=10, side=240, corner=(300, 180), size=(800, 600)):
+    picture = Image.new("F", size)
+    for line in LINES:
+        points = [tuple(point) for point in corner + side * np.array(line)]
+        ImageDraw.Draw(picture).line(points, 1, pen)
+        for point in points:
+            ImageDraw.Draw(picture).circle(point, max(pen / 2, 1), 1)
+    return np.array(picture)
+
+
+def photo(paper, drawn, strength=0.8):
+    grain = np.random.default_rng(0).normal(0, 3, drawn.shape)
+    return Image.fromarray((paper * (1 - strength * drawn) + grain).clip(0, 255).astype(np.uint8))
+
+
+def sheet(box, desk):
+    picture = Image.new("L", (800, 600), desk)
+    picture.paste(230, box)
+    return np.asarray(picture.rotate(8, fillcolor=desk))
+
+
+def cropped(drawn):
+    picture = Image.fromarray(drawn > 0)
+    return ~np.asarray(picture.crop(picture.getbbox()))
+
+
+def assert_is_the_character(seen):
+    """Centred, 64 pixels high, and in a pen of about 5."""
+    ideal = 52 + 64 * (POINTS - [0.35, 0.5])
+    pixels = np.argwhere(seen.image)[:, ::-1]
+    assert KDTree(ideal).query(pixels)[0].max() < 5
+    assert KDTree(pixels).query(ideal)[0].max() < 2
+    assert 4.2 < len(pixels) / (64 * 2.1 + 15) < 5.8
+
+
+PICTURES = {
+    "hairline": lambda: ink(1),
+    "marker, cropped": lambda: cropped(ink(40)),
+    "faint pencil in uneven light": lambda: photo(DIM_CORNERS, ink(3), 0.25),
+    "grainy crayon": lambda: photo(
+        240, ink(6) * (np.random.default_rng(0).random((600, 800)) < 0.6)
+    ),
+    "chalk": lambda: photo(DIM_CORNERS / 3, ink(), -2),
+    "a shadow across it": lambda: photo(235 - 110 * (ROWS + COLUMNS > 650), ink()),
+    "on a desk": lambda: photo(sheet((80, 50, 720, 550), 40), ink(3), 0.4),
+    "a note on a desk": lambda: photo(sheet((240, 130, 560, 470), 40), ink()),
+    "ruled": lambda: photo(DIM_CORNERS * (1 - 0.3 * (ROWS % 50 < 3)), ink()),
+    "dusty": lambda: ink() + (np.random.default_rng(0).random((600, 800)) < 0.002) > 0,
+    "a scanner's border": lambda: ink() + (COLUMNS < 15) == 0,
+    "small on a page": lambda: ink(4, 90, (1800, 300), (2480, 3508)) == 0,
+    "thin on the canvas": lambda: ink(1, 80, (20, 10), (105, 105)),
+    "thick on the canvas": lambda: ink(11, 80, (20, 10), (105, 105)),
+    "like MNIST": lambda: Image.fromarray(ink(30, 180, (75, 50), (280, 280))).reduce(10),
+}
+
+
+@pytest.mark.parametrize("name", PICTURES)
+def test_any_pen_and_paper_give_the_same_character(name):
+    seen = see(PICTURES[name]())
+    assert_is_the_character(seen)
+    assert see(seen.image).treatment == "untouched"
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_canvas_leads_back_to_the_picture(seed):
+    generator = np.random.default_rng(seed)
+    size, side = generator.integers(400, 1500, 2), generator.integers(100, 340)
+    corner = generator.integers(25, size - side - 25)
+    seen = see(ink(int(generator.integers(2, side // 8)), side, corner, tuple(size)))
+    assert_is_the_character(seen)
+    ends = seen.in_picture(np.array([[52, -20], [52, -84]]))
+    np.testing.assert_allclose((ends - corner) / side, [[0.35, 0], [0.35, 1]], atol=0.03)
+
+
+def test_a_phones_tag_turns_the_photo_upright(tmp_path):
+    (tags := Image.Exif())[0x0112] = 6
+    photo(DIM_CORNERS, ink()).rotate(90, expand=True).save(tmp_path / "a.jpg", exif=tags)
+    assert_is_the_character(see(tmp_path / "a.jpg"))
+
+
+def test_transparent_corners_are_more_paper():
+    cut_out = photo(235, ink()).convert("RGBA")
+    cut_out.putalpha(Image.fromarray(sheet((80, 50, 720, 550), 0) > 0))
+    assert_is_the_character(see(cut_out))
+
+
+@pytest.mark.parametrize("side", [64, 333, 2000])
+def test_a_scan_of_the_canvas_keeps_its_frame(tmp_path, side):
+    image = ink(5, 50, (10, 40), (105, 105)) > 0
+    Image.fromarray(~image).convert("L").resize((side, side)).save(tmp_path / "a.jpg")
+    seen = see(tmp_path / "a.jpg")
+    assert seen.treatment == "resized"
+    assert (seen.image != image).sum() < 0.1 * image.sum()
+
+
+@pytest.mark.parametrize(("letter", "loops"), [("B", 2), ("E", 0), ("H", 0), ("g", 1)])
+def test_bold_print_is_the_same_with_any_margin(letter, loops):
+    font = ImageFont.truetype(font_manager.findfont("DejaVu Sans:bold"), 150)
+    picture = Image.new("L", (300, 250))
+    ImageDraw.Draw(picture).text((60, 20), letter, 255, font)
+    roomy, tight = read_image(picture), read_image(ImageOps.invert(picture.crop(picture.getbbox())))
+    assert ndimage.label(~roomy)[1] - 1 == loops
+    assert (roomy & tight).sum() > 0.7 * (roomy | tight).sum()
+
+
+def noise(*shape):
+    return np.random.default_rng(0).random(shape)
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: photo(235, ink() * 0), "blank"),
+        (lambda: photo(DIM_CORNERS, ink() * 0), "blank"),
+        (lambda: photo(sheet((80, 50, 720, 550), 40), ink() * 0), "blank"),
+        (lambda: sheet((80, 50, 720, 550), 0), "blank"),
+        (lambda: noise(300, 400, 3), "noise"),
+        (lambda: noise(2000, 1500), "noise"),
+        (lambda: noise(28, 28), "noise"),
+        (lambda: noise(105, 105) < 0.5, "noise"),
+        (lambda: noise(105, 105) < 0.02, "noise|too many marks"),
+        (lambda: np.kron(noise(30, 30) < 0.4, np.ones((15, 15))), "noise|too many marks|edge"),
+        (lambda: np.hypot(ROWS - 300, COLUMNS - 400) > 100, "solid blot"),
+        (lambda: photo(235 - 200 * (ROWS % 50 < 3), ink()), "ruled"),
+        (lambda: np.pad(np.tile(np.pad(np.ones((5, 5)), (0, 5)), (9, 9)), (8, 7)), "too many"),
+        (data.page, "too many marks|photograph"),
+        (data.camera, "photograph"),
+        (data.astronaut, "photograph"),
+        (data.coffee, "photograph"),
+        (lambda: load_sample_image("china.jpg"), "photograph"),
+        (lambda: Image.open(cbook.get_sample_data("grace_hopper.jpg", False)), "photograph"),
+    ],
+)
+def test_what_is_no_drawing_is_refused_with_the_reason(make, cause):
+    with pytest.raises(UserError, match=f"^mine: [^.]*({cause})"):
+        see(make(), "mine")
+
+
+@pytest.mark.filterwarnings("error")
+def test_odd_little_arrays_give_an_image_or_a_refusal():
+    generator, outcomes = np.random.default_rng(0), set()
+    for _ in range(300):
+        shape = generator.choice([2, 3, 5, 9, 30, 105], 2)
+        values = ndimage.gaussian_filter(generator.random(shape), generator.uniform(0, 6))
+        cut = np.quantile(values, generator.random())
+        try:
+            image = read_image(
+                [values > cut, (values - cut).clip(0), values][generator.integers(3)]
+            )
+        except UserError:
+            outcomes.add("refused")
+        else:
+            outcomes.add("read")
+            assert (read_image(image) == image).all()
+    assert outcomes == {"read", "refused"}
