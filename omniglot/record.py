@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path, PurePath
 
+import numpy as np
 import pandas as pd
 
 from cogmodels import style
