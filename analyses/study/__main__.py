@@ -52,7 +52,7 @@ def _decode(options: Options) -> None:
     table = decode(table, options.decode[0], options.folder).drop_duplicates()
     known = [name for name in COLUMNS if name in table]
     write_trials(path, table[[*known, *table.columns.difference(known)]])
-    print(f"{len(table):,} responses by {table['participant'].nunique():,} people are in {path}")
+    print(f"Wrote {path}. Participants: {table['participant'].nunique():,}; rows: {len(table):,}.")
 
 
 def _serve(options: Options) -> None:

@@ -1,14 +1,15 @@
 """One form for every pen trace, whatever recorded it.
 
 People's traces lie on whole pixels and have their own timing; the model's are splines and have
-none. Both are smoothed, scaled and redrawn at an even pace in the same number of frames.
+none. Both are rounded to whole pixels, smoothed, scaled, and redrawn at an even pace in the same
+number of frames.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from analyses.turing.standard import SIDE, WIDEST_PEN, smooth
+from analyses.turing.standard import SIDE, WIDEST_PEN, evenly, smooth
 from bpl import splines
 from omniglot import IMAGE_SIZE
 
@@ -27,7 +28,7 @@ def movie(strokes: Sequence[np.ndarray], generator: np.random.Generator) -> np.n
     """Strokes [points, 2 or more] as int [FRAMES, 3]: across, down, and whether the pen is down."""
     angle = generator.uniform(-TILT, TILT)
     turn = np.array([[np.cos(angle), np.sin(angle)], [np.sin(angle), -np.cos(angle)]])  # y is up
-    paths = [stroke[:, :2] @ turn for stroke in strokes]
+    paths = [np.rint(evenly(stroke[:, :2] - strokes[0][0, :2])) @ turn for stroke in strokes]
     for _ in range(PASSES):
         paths = [smooth(path) for path in _framed(paths)]
     paths = [path[:1] if splines.arc_lengths(path)[-1] < DOT else path for path in _framed(paths)]

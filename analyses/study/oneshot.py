@@ -1,4 +1,4 @@
-"""One-shot classification. A participant gets one trial of each run, so meets no class twice."""
+"""One-shot classification. A participant gets one trial of each run, so sees no example twice."""
 
 from string import ascii_uppercase
 

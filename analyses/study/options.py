@@ -15,7 +15,7 @@ TaskName = Literal["oneshot", "matrices", "exemplars", "dynamic", "alphabet", "u
 Condition = Literal["intact", "type", "token", "order", "compositionality", "plain", "original"]
 
 TURING_TESTS = tuple(TITLES)
-MOST_TRIALS, MOST_PRACTICE, LONGEST = 1000, 20, 3600  # the last in seconds
+MOST_TRIALS, MOST_PRACTICE, LONGEST = 500, 20, 3600  # the last in seconds
 
 # Options that choose the trials. With other values it is another study.
 _DESIGN = ("task", "data", "count", "practice", "per_run", "conditions", "library", "seed")

@@ -2,7 +2,6 @@
 
 import sys
 import time
-from pathlib import Path
 
 import tyro
 
@@ -31,9 +30,9 @@ def _human_judges(options: Options) -> None:
     trials, folder = humans.read_judgements(options.humans, options.key), options.folder
     judges = identification.judge_table(trials)
     tables = {"id_levels": identification.level_table(trials, judges), "judges": judges}
-    for file in trials.index.unique("file"):
-        if Path(file).resolve() in [(folder / f"{name}.csv").resolve() for name in tables]:
-            raise UserError(f"{file}: would be overwritten by the results. Give another --out.")
+    written = {folder.resolve(), *((folder / f"{name}.csv").resolve() for name in tables)}
+    if clashes := [path for path in options.humans if path.resolve() in written]:
+        raise UserError(f"{clashes[0]}: the results would be written there. Give another --out.")
     for name, table in tables.items():
         write_trials(folder / f"{name}.csv", table)
     humans_report.save_levels(folder / "id_levels.png", tables["id_levels"], judges)

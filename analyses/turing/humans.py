@@ -49,8 +49,6 @@ def _read(path: Path, key: Path | None) -> pd.DataFrame:
         if len(lacking := rows[rows[name].isna()] if name in rows else rows):
             file = lacking.index[0][0]
             raise UserError(f"{file}: has no column {name}. It needs {', '.join(NEEDED)}.")
-    if rows.empty:
-        raise UserError(f"{path}: has no responses.")
     return rows
 
 

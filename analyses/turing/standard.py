@@ -24,7 +24,7 @@ def standard_lines(image: np.ndarray) -> list[Edge]:  # bool [side, side]: a who
     points = np.concatenate([edge.path for edge in edges])
     centre = (points.max(0) + points.min(0)) / 2
     scale = SIDE / max(np.ptp(points, axis=0).max(), WIDEST_PEN)
-    return [Edge(edge.ends, _even(scale * (smooth(edge.path) - centre))) for edge in edges]
+    return [Edge(edge.ends, evenly(scale * (smooth(edge.path) - centre))) for edge in edges]
 
 
 def redraw(lines: list[Edge]) -> np.ndarray:  # bool [105, 105]
@@ -45,12 +45,12 @@ def _same_ink(image: np.ndarray) -> np.ndarray:  # bool [side, side] -> [105, 10
     return ndimage.gaussian_filter(coarse, ROUNDING) > 0.5
 
 
-def _even(path: np.ndarray) -> np.ndarray:
+def evenly(path: np.ndarray) -> np.ndarray:
     """A point about every pixel."""
     return splines.resample(path, round(splines.arc_lengths(path)[-1]) + 1)
 
 
 def smooth(path: np.ndarray) -> np.ndarray:  # [points, 2], with the same ends
-    even = _even(path)
+    even = evenly(path)
     even[1:-1] = ndimage.gaussian_filter1d(even, SMOOTHING, axis=0, mode="nearest")[1:-1]
     return even
