@@ -1,6 +1,8 @@
 """Calls a function on the workers of a Dask scheduler, which need share no files with us."""
 
 import logging
+import operator
+import pkgutil
 import queue
 import re
 import threading
@@ -42,7 +44,10 @@ def cluster_map(
     run, code = uuid.uuid4().hex, _code("this process")
     with _connected(address) as client:
         import cloudpickle
+        from dask.task_spec import Task
 
+        # By name, because a task that cannot be unpickled ends its worker and is not reported.
+        entry = Task(None, pkgutil.resolve_name, f"{__name__}:{_call.__name__}")
         # As bytes, so that nothing is imported for it until a worker's code has been compared.
         # As a task, so that it is sent once and still outlives any worker.
         shared = client.submit(bytes, cloudpickle.dumps(function), key=f"function-{run}")
@@ -59,7 +64,8 @@ def cluster_map(
 
         for number, (key, argument) in enumerate(arguments):
             packed = cloudpickle.dumps(argument)
-            future = client.submit(_call, run, code, shared, packed, key=f"call-{run}-{number}")
+            call = entry, run, code, shared, packed
+            future = client.submit(operator.call, *call, key=f"call-{run}-{number}")
             future.add_done_callback(finished.put)
             sent[future], size = (key, len(packed)), size + len(packed)
             while sent and (len(sent) >= MOST_CALLS or size >= MOST_BYTES or not finished.empty()):
@@ -82,9 +88,15 @@ def _connected(address: str) -> Iterator[Any]:
         ) from error
     from distributed.comm import CommClosedError
 
+    # Dask's own refusal of these comes with a wait and a traceback at exit.
+    security = distributed.Security().get_connection_args("client")
+    if address.startswith("tls://") and security["ssl_context"] is None:
+        raise UserError(f"{address}: needs the cluster's key. Set it as in docs/cluster.md.")
+    if security["require_encryption"] and not address.startswith("tls://"):
+        raise UserError(f"{address}: Dask is set to require encryption. Give a tls:// address.")
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, TypeError, RuntimeError) as error:
+    except OSError as error:
         raise UserError(
             f"{address}: no Dask scheduler could be reached there ({error}). "
             "Give the address that 'dask scheduler' prints."
@@ -92,6 +104,10 @@ def _connected(address: str) -> Iterator[Any]:
     try:
         with dask.config.set(_QUIET):
             yield client
+    except ModuleNotFoundError as error:
+        raise UserError(
+            f"{address}: a worker cannot run the work ({error}). Install the same cogmodels on all."
+        ) from error
     except distributed.KilledWorker as error:
         raise UserError(
             f"{address}: one piece of work ended several workers, perhaps for lack of memory. "

@@ -19,7 +19,7 @@ def kernel(
     """
     function.__qualname__ += "_" + fingerprint(version, numba.__version__)[:8]
     compiled = numba.njit(**options)(function)
-    if not numba.config.DISABLE_JIT:
+    if compiled is not function:  # as it is under NUMBA_DISABLE_JIT
         with suppress(RuntimeError):  # no folder can be written to, so each process compiles
             compiled.enable_caching()
             compiled._cache._cache_file.__class__ = _LabelledFiles

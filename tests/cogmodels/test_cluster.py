@@ -135,6 +135,14 @@ def test_workers_with_other_code_give_no_result(empty, tmp_path):
     assert not any(tmp_path.iterdir())
 
 
+def test_a_worker_without_cogmodels_is_reported(empty):
+    (empty.folder / "bare/cogmodels").mkdir(parents=True)
+    (empty.folder / "bare/cogmodels/__init__.py").write_text("import absent")
+    empty.worker(empty.folder / "bare")
+    with pytest.raises(UserError, match="a worker cannot run the work"):
+        mapped(dict, 2, workers=empty.address)
+
+
 def test_other_versions_of_libraries_are_refused(address, monkeypatch):
     ours = cluster.versions() | {"numpy": "0.1"}
     monkeypatch.setattr(cluster, "versions", lambda: ours)
@@ -219,6 +227,16 @@ cli.run(lambda: jobs.cached_map(dict, [1], keys="a", cache=None, workers=sys.arg
 @pytest.mark.parametrize("address", ["", "4", "tcp://127.0.0.1", "127.0.0.1:99999", "a://b:1"])
 def test_what_is_no_address_is_refused(address):
     with pytest.raises(UserError, match="not a scheduler's address"):
+        mapped(dict, 1, workers=address)
+
+
+def test_encryption_on_one_side_only_is_refused(address):
+    import dask
+
+    with pytest.raises(UserError, match="needs the cluster's key"):
+        mapped(dict, 1, workers=address.replace("tcp", "tls"))
+    required = dask.config.set({"distributed.comm.require-encryption": True})
+    with required, pytest.raises(UserError, match="Give a tls://"):
         mapped(dict, 1, workers=address)
 
 
