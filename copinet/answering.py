@@ -14,6 +14,18 @@ from copinet.problems.settings import SIDE
 RULES = "rules"  # the rule model's name
 
 
+def with_defaults(
+    model: str | None, device: Device, precision: Precision, *, pictures: bool
+) -> tuple[str, Precision]:
+    """The model and precision that a command uses. The networks know only RAVEN's look."""
+    from copinet.networks.devices import choose_device, choose_precision
+
+    model = model or (RULES if pictures else "rowcontrast")
+    return model, "float32" if model == RULES else choose_precision(
+        choose_device(device), precision
+    )
+
+
 def option_log_probs(
     model: str,
     items: Iterable[PictureItem],
@@ -55,5 +67,7 @@ def option_log_probs(
 
 def _grey(panels: np.ndarray) -> np.ndarray:  # uint8 [panels, height, width, 3] -> [panels, 80, 80]
     """As the networks saw RAVEN's files."""
+    from copinet.problems.sprites import resize  # loads torch
+
     images = (Image.fromarray(panel).convert("L") for panel in panels)
-    return np.stack([each.resize((SIDE, SIDE), Image.Resampling.BICUBIC) for each in images])
+    return np.stack([resize(np.asarray(each), SIDE) for each in images])

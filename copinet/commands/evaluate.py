@@ -1,9 +1,10 @@
 """python -m copinet evaluate"""
 
 import time
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import tyro
 
@@ -11,16 +12,23 @@ from cogmodels.errors import UserError
 from copinet.networks.settings import Device, Precision
 from copinet.problems.settings import Distraction, Distractors, FamilyName, Split, Stream
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+# The trial table, the problems' fingerprint, and more for the summary.
+Answered = tuple["pd.DataFrame", str, dict[str, Any]]
+
 
 @dataclass(frozen=True)
 class Evaluate:
     """Let a model answer problems, and write trials.csv and summary.json."""
 
-    # rowcontrast, copinet-raven, copinet-fair, or the model.safetensors of a training run.
-    model: str = "rowcontrast"
-    # A folder of npz files or a store. By default, generated problems.
+    # rules, rowcontrast, copinet-raven, copinet-fair, or the model.safetensors of a training run.
+    # By default rules for pictures, and rowcontrast for the problems that networks learn from.
+    model: Annotated[str | None, tyro.conf.arg(metavar="NAME|FILE")] = None
+    # A folder of npz files, a store, or a folder or zip of pictures. By default, generated ones.
     data: Annotated[Path | None, tyro.conf.arg(metavar="PATH")] = None
-    # all needs --data.
+    # all needs --data. Pictures have no splits.
     split: Literal[Split, "all"] = "test"
     # The folder for results.
     out: Path = Path("results/evaluation")
@@ -45,26 +53,66 @@ class Evaluate:
 def run(options: Evaluate) -> None:
     from cogmodels.runtime import write_summary
     from cogmodels.stats import rate
-    from cogmodels.storage import prepare_folder
     from cogmodels.trials import write_trials
-    from copinet.evaluate import OTHER_CONTEXT, score, trials
-    from copinet.networks.devices import choose_device, choose_precision
-    from copinet.networks.models import load_model
+    from copinet.answering import RULES, with_defaults
+    from copinet.pictures.items import holds_problems
     from copinet.problems.files import PGM_STYLE, parse_name
+
+    began = time.perf_counter()
+    pictures = options.data is not None and not holds_problems(options.data)
+    model, precision = with_defaults(
+        options.model, options.device, options.precision, pictures=pictures
+    )
+    options = replace(options, model=model, precision=precision)
+    if pictures:
+        options = replace(options, split="all")
+    answer = _item_by_item if pictures or model == RULES else _in_batches
+    table, identity, training = answer(options, model)
+    if options.data and not pictures and parse_name(table["item"][0]).family == PGM_STYLE:
+        table["condition"] = f"{PGM_STYLE} problems in " + table.condition  # whatever it is called
+    known = table.dropna(subset="correct").astype({"correct": int})
+    overall = rate(known.correct) if len(known) else None
+    groups = [] if pictures else known.groupby("configuration", sort=False).correct
+    parts = {name: rate(correct) for name, correct in groups}
+    write_trials(options.out / "trials.csv", table)
+    write_summary(
+        options.out / "summary.json",
+        figures=(asdict(overall) if overall else {}) | {"configurations": parts} | training,
+        settings=options,
+        seed=options.seed,
+        data_fingerprint=identity,
+        seconds=time.perf_counter() - began,
+    )
+    print(f"{model} on {table.condition[0]} ({options.split}): {overall or 'no answer is known'}")
+    for name, figure in parts.items():
+        print(f"  {name:<8} {figure}")
+    if 0 < len(known) < len(table):
+        print(f"  Left out of that figure: {len(table) - len(known):,} without a marked answer.")
+    print(f"Trials and summary are in {options.out}.")
+
+
+def _stream(options: Evaluate) -> Stream:
+    if options.split == "all":
+        raise UserError("--split all needs --data. For generated problems, choose one split.")
+    return Stream(
+        options.split, options.seed, options.distractors, options.family, options.distraction
+    )
+
+
+def _in_batches(options: Evaluate, name: str) -> Answered:
+    from cogmodels.storage import prepare_folder
+    from copinet.evaluate import OTHER_CONTEXT, score, trials
+    from copinet.networks.devices import choose_device
+    from copinet.networks.models import load_model
     from copinet.problems.sources import generated_source, open_source
 
-    began, device = time.perf_counter(), choose_device(options.device)
-    options = replace(options, precision=choose_precision(device, options.precision))
-    model = load_model(options.model, device)
+    device = choose_device(options.device)
+    model = load_model(name, device)
     if options.data:
         source = open_source(options.data, options.split, device, resident_bytes=0)
         condition = options.data.resolve().name
-    elif options.split == "all":
-        raise UserError("--split all needs --data. For generated problems, choose one split.")
     else:
-        stream = Stream(
-            options.split, options.seed, options.distractors, options.family, options.distraction
-        )
+        stream = _stream(options)
         source, condition = generated_source(stream, options.count, device), stream.label
     if options.other_context:
         condition += OTHER_CONTEXT
@@ -76,22 +124,38 @@ def run(options: Evaluate) -> None:
         precision=options.precision,
         progress=True,
     )
-    if options.data and parse_name(scores.items[0]).family == PGM_STYLE:
-        condition = f"{PGM_STYLE} problems in {condition}"  # whatever the folder is called
-    table = trials(scores, agent=model.name, condition=condition)
-    overall = rate(table.correct)
-    groups = table.groupby("configuration", sort=False).correct
-    parts = {name: rate(correct) for name, correct in groups}
-    write_trials(options.out / "trials.csv", table)
-    write_summary(
-        options.out / "summary.json",
-        figures=asdict(overall) | {"configurations": parts, "training": model.training},
-        settings=options,
-        seed=options.seed,
-        data_fingerprint=source.fingerprint,
-        seconds=time.perf_counter() - began,
-    )
-    print(f"{model.name} on {condition} ({options.split}): {overall}")
-    for name, figure in parts.items():
-        print(f"  {name:<8} {figure}")
-    print(f"Trials and summary are in {options.out}.")
+    table = trials(scores, agent=name, condition=condition)
+    return table, source.fingerprint, {"training": model.training}
+
+
+def _item_by_item(options: Evaluate, model: str) -> Answered:
+    from cogmodels.storage import prepare_folder
+    from copinet.picture_trials import answer_items, as_table
+    from copinet.pictures.items import PictureItem, open_items
+    from copinet.pictures.raven import generated_items
+    from copinet.problems.files import select_split
+    from copinet.problems.sources import generated_source
+
+    def answer(items: Iterable[PictureItem], count: int, condition: str) -> Answered:
+        prepare_folder(options.out)
+        rows, identity = answer_items(
+            model,
+            items,
+            count,
+            seed=options.seed,
+            device=options.device,
+            precision=options.precision,
+        )
+        return as_table(rows, agent=model, condition=condition), identity, {}
+
+    if options.other_context:
+        raise UserError("--other-context needs a network, and npz files or generated problems.")
+    if not options.data:
+        stream = _stream(options)
+        count = generated_source(stream, options.count).count or 0  # refuses too many or none
+        return answer(generated_items(stream, range(count)), count, stream.label)
+    with open_items(options.data) as readers:
+        names = list(readers)
+        if options.split != "all":
+            names = [names[row] for row in select_split(options.data, names, options.split)]
+        return answer((readers[name]() for name in names), len(names), options.data.resolve().name)

@@ -1,13 +1,14 @@
 """Cuts the picture of a 3 x 3 matrix into panels that line up with its options."""
 
 import numpy as np
-from scipy.ndimage import binary_dilation
+from scipy.ndimage import binary_dilation, maximum_filter
 
 from copinet.pictures.images import paper_colour, resized
 
 MAX_PANEL = 320  # px; larger panels are shrunk
 
 _FAINT = 20  # grey levels from the paper, above JPEG's noise and below a pale border
+_RINGING = 0.12  # of a strong edge's contrast: the ripples that JPEG leaves in its block
 _LINE = 0.55  # of the matrix's extent; without a frame on the last cell, a line has under 2/3
 _FRAME = 0.9  # of an option's extent
 _THICKEST = 0.15  # of a picture's extent, for a frame or a coloured margin
@@ -42,7 +43,8 @@ def cut(matrix: np.ndarray, options: list[np.ndarray]) -> tuple[np.ndarray, np.n
 
 
 def _ink(picture: np.ndarray, paper: np.ndarray) -> np.ndarray:  # bool [height, width]
-    return np.abs(picture.astype(np.int16) - paper).max(-1) > _FAINT
+    contrast = np.abs(picture.astype(np.int16) - paper).max(-1)
+    return (contrast > _FAINT) & (contrast > _RINGING * maximum_filter(contrast, 15))
 
 
 def _span(cells: Cells, place: int) -> slice:
@@ -98,7 +100,7 @@ def _inside_frame(option: np.ndarray, paper: np.ndarray) -> np.ndarray | None:
     box = _extent(ink)
     inner = [_within(ink[box].mean(axis) > _FRAME) for axis in (1, 0)]
     framed = all(
-        0 < each.start and each.stop < length and length > whole / 2
+        each.start > 0 and each.stop < length and length > whole / 2
         for each, length, whole in zip(inner, ink[box].shape, ink.shape, strict=True)
     )
     return option[box][inner[0], inner[1]] if framed else None

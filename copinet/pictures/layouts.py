@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path, PurePosixPath
 
@@ -31,6 +31,13 @@ def marked_answer(options: list[File]) -> int | None:
     return marked[0] if marked else None
 
 
+def item_from_paths(paths: Sequence[Path]) -> PictureItem:
+    """The matrix is the picture named so, or else the first. The rest are options, in order."""
+    matrix = next((each for each in paths if each.stem.lower() == "matrix"), paths[0])
+    options = [File(each) for each in paths if each != matrix]
+    return item_from_files(matrix.name, File(matrix), options, marked_answer(options))
+
+
 def picture_readers(source: Path, files: Files) -> Readers:
     """Empty if the files are in neither layout."""
     pictures = {path: file for path, file in files.items() if is_picture(path)}
@@ -39,7 +46,7 @@ def picture_readers(source: Path, files: Files) -> Readers:
 
 def _mars_readers(source: Path, pictures: Files) -> Readers:
     parts: dict[str, File] = {}
-    items = {}
+    items: dict[tuple[str, str, str], None] = {}  # an ordered set
     for path, file in pictures.items():
         if found := _MARS.fullmatch(path.stem.lower()):
             if (first := parts.setdefault(found[0], file)) is not file:

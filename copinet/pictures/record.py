@@ -9,7 +9,7 @@ from copinet.pictures.grid import MAX_PANEL, cut
 from copinet.pictures.images import decode_picture, resized
 from omniglot.files import File
 
-MAX_OPTIONS = 64
+MAX_OPTIONS = 32
 MIN_PANEL = 16  # px
 
 _GUTTER, _GUTTER_GREY = 2, 150  # between the panels of a composed matrix: px, and level

@@ -19,12 +19,12 @@ _ROWS, _COLUMNS = 2, 4  # of a contact sheet, whose last cell holds the caption
 
 
 def draw_problem(
-    axes: Axes, panels: np.ndarray, answer: int, *, gap: float = 0
+    axes: Axes, panels: np.ndarray, answer: int | None, *, gap: float = 0
 ) -> list[tuple[float, float]]:
-    """Draw `panels` [16, side, side], framing the answer. Gives each option's top left corner.
+    """Draw grey or colour `panels`, framing any answer. Gives each option's top left corner.
 
-    A panel's side is 1 in the axes' units, and y runs downwards. `gap` is room to leave below
-    each row of options.
+    The context comes first. A panel's side is 1 in the axes' units, and y runs downwards. `gap` is
+    room to leave below each row of options.
     """
     matrix = [((place % 3 + 0.5) * _PITCH, place // 3 * _PITCH) for place in range(CONTEXT + 1)]
     count = len(panels) - CONTEXT
@@ -35,10 +35,11 @@ def draw_problem(
         axes.imshow(panel, cmap="gray", vmin=0, vmax=255, extent=(x, x + 1, y + 1, y))
     for corner in matrix + options:
         axes.add_patch(Rectangle(corner, 1, 1, fill=False, color="0.55", linewidth=0.5))
-    corner, side = (options[answer][0] - _MARGIN, options[answer][1] - _MARGIN), 1 + 2 * _MARGIN
-    axes.add_patch(
-        Rectangle(corner, side, side, fill=False, color=_RIGHT, linewidth=2, clip_on=False)
-    )
+    if answer is not None:
+        corner, side = (options[answer][0] - _MARGIN, options[answer][1] - _MARGIN), 1 + 2 * _MARGIN
+        axes.add_patch(
+            Rectangle(corner, side, side, fill=False, color=_RIGHT, linewidth=2, clip_on=False)
+        )
     axes.text(matrix[-1][0] + 0.5, matrix[-1][1] + 0.5, "?", size=16, ha="center", va="center")
     axes.set(xlim=(-0.05, 4 * _PITCH), ylim=(options[-1][1] + _PITCH + gap, -0.05))
     axes.set_axis_off()
