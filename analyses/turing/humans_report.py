@@ -18,10 +18,10 @@ LISTED_JUDGES = 30
 _NAMES = {"intact": "BPL", "original": "Original BPL", "plain": "BPL, plain prior"} | {
     lesion: f"BPL, {lesion} lesion" for lesion in ("type", "token", "order", "compositionality")
 }
-_DOT: dict[str, Any] = {"linestyle": "", "marker": "o", "markersize": 4.5}
-_LEVEL = _DOT | {"color": style.MEASURED}
-_JUDGE = _DOT | {"color": style.PEOPLE, "markersize": 2.5, "markeredgewidth": 0}
-_PUBLISHED = _DOT | {"color": style.PUBLISHED, "marker": "v"}
+_DOT = {"linestyle": "", "marker": "o", "markersize": 4.5}
+_LEVEL: dict[str, Any] = _DOT | {"color": style.MEASURED}
+_JUDGE: dict[str, Any] = _DOT | {"color": style.PEOPLE, "markersize": 1.8}
+_PUBLISHED: dict[str, Any] = _DOT | {"color": style.PUBLISHED, "marker": "v"}
 
 
 def in_words(levels: pd.DataFrame, judges: pd.DataFrame) -> str:
@@ -92,7 +92,7 @@ def save_levels(path: Path, levels: pd.DataFrame, judges: pd.DataFrame) -> None:
             ax.set_title(TITLES[task], loc="left")
         axes[-1].set_xlabel("Trials in which the machine was picked out (%); 50 is ideal")
         marks = [
-            Line2D([], [], **_LEVEL | {"linestyle": "-"}, label="ID level, with 95% interval"),
+            Line2D([], [], color=style.MEASURED, marker="o", label="ID level, with 95% interval"),
             Line2D([], [], **_JUDGE, label="One judge"),
             Line2D([], [], **_PUBLISHED, label="Published, for the original model"),
         ]

@@ -4,14 +4,26 @@
 const ID_NAMES = ["participant", "prolific_pid", "workerid"];
 
 function findParticipant() {
-  const given = new Map([...new URLSearchParams(location.search)].map(([k, v]) => [k.toLowerCase(), v]));
+  const given = new Map(
+    [...new URLSearchParams(location.search)].map(([k, v]) => [k.toLowerCase(), v]),
+  );
   const ids = ID_NAMES.map((name) => (given.get(name) ?? "").trim());
   return ids.find((id) => /^[^\x00-\x1f\x7f]{1,100}$/.test(id));
 }
 
 function askForParticipant() {
-  const field = make("input", { name: "participant", required: true, maxLength: 100, autocomplete: "off" });
-  const form = make("form", {}, make("label", {}, "Your participant ID: ", field), button("Continue"));
+  const field = make("input", {
+    name: "participant",
+    required: true,
+    maxLength: 100,
+    autocomplete: "off",
+  });
+  const form = make(
+    "form",
+    {},
+    make("label", {}, "Your participant ID: ", field),
+    button("Continue"),
+  );
   document.body.className = "jspsych-display-element";
   document.body.append(make("div", { className: "jspsych-content" }, form));
   field.focus();
@@ -50,7 +62,9 @@ function browserStore(participant) {
     });
   const download = () => {
     const safe = participant.replace(/^[=+\-@]/, "'$&"); // or a spreadsheet would run it
-    const table = new jsPsychModule.DataCollection(rows.map((row) => ({ participant: safe, ...row })));
+    const table = new jsPsychModule.DataCollection(
+      rows.map((row) => ({ participant: safe, ...row })),
+    );
     table.localSave("csv", `${STUDY.task}-${participant.replace(/[^A-Za-z0-9]/g, "_")}.csv`);
   };
   reread();
@@ -63,14 +77,19 @@ function browserStore(participant) {
     },
     farewell() {
       download();
-      const words = "Thank you! Your answers are in a downloaded file. Please send it to the researcher.";
+      const words =
+        "Thank you! Your answers are in a downloaded file. Please send it to the researcher.";
       return text([words], Object.assign(button("Download again"), { onclick: download }));
     },
   };
 }
 
 async function run(participant) {
-  const jsPsych = initJsPsych({ show_progress_bar: true, message_progress_bar: "", default_iti: 250 });
+  const jsPsych = initJsPsych({
+    show_progress_bar: true,
+    message_progress_bar: "",
+    default_iti: 250,
+  });
   const { setSeed, shuffle } = jsPsych.randomization;
   const store = await (LAB ? labStore : browserStore)(participant);
 
@@ -82,11 +101,21 @@ async function run(participant) {
         shown,
         order: shuffle([...Array(shown.count).keys()]),
         save: (response) =>
-          store.add({ task: STUDY.task, phase, condition: "", trial: n + 1, item: shown.item, ...response }),
+          store.add({
+            task: STUDY.task,
+            phase,
+            condition: "",
+            trial: n + 1,
+            item: shown.item,
+            ...response,
+          }),
       }))
       .filter(({ shown }) => !store.done.includes(shown.item));
   const practice = deal("practice", STUDY.practice);
-  const tests = deal("test", shuffle(STUDY.pools).map((pool) => shuffle(pool)[0]));
+  const tests = deal(
+    "test",
+    shuffle(STUDY.pools).map((pool) => shuffle(pool)[0]),
+  );
 
   const say = (...paragraphs) => ({ type: Message, paragraphs });
   const welcome = `${store.done.length ? "Welcome back" : "Welcome"}, participant ${participant}.`;

@@ -51,9 +51,11 @@ async function play(canvas, frames) {
   const pen = canvas.getContext("2d");
   const started = performance.now();
   Object.assign(pen, { lineWidth: 30, lineCap: "round", lineJoin: "round", fillStyle: "#d55e00" });
-  for (let shown = 0; shown < frames.length; ) {
+  for (let shown = 0; shown < frames.length;) {
     await new Promise(requestAnimationFrame);
-    shown = Math.ceil((frames.length * (performance.now() - started)) / (1000 * STUDY.movieSeconds));
+    shown = Math.ceil(
+      (frames.length * (performance.now() - started)) / (1000 * STUDY.movieSeconds),
+    );
     pen.clearRect(0, 0, canvas.width, canvas.height);
     pen.beginPath();
     for (const [x, y, down] of frames.slice(0, shown)) {
@@ -99,11 +101,16 @@ class Choice {
     const canvas = () => make("canvas", { width: 900, height: 900 });
     const faces = await Promise.all(order.map((n) => (shown.movies ? canvas() : slice(shown, n))));
     const options = faces.map((face, place) =>
-      make("button", { className: "option", disabled: true, ariaLabel: `Option ${place + 1}` }, face),
+      make(
+        "button",
+        { className: "option", disabled: true, ariaLabel: `Option ${place + 1}` },
+        face,
+      ),
     );
     const below = make("div", { className: "below" });
     const screen = make("div", { className: STUDY.task }, make("p", {}, STUDY.question));
-    if (shown.prompt) screen.append(make("div", { className: "prompt" }, await picture(shown.prompt)));
+    if (shown.prompt)
+      screen.append(make("div", { className: "prompt" }, await picture(shown.prompt)));
     screen.append(make("div", { className: "options" }, ...options), below);
     display.append(screen);
     if (shown.movies) {
