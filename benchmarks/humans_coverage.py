@@ -3,8 +3,9 @@
 python benchmarks/humans_coverage.py [STUDIES]
 
 Every study draws new participants and new items. The participants follow one model, at a known
-temperature and with lapse rates of their own. A second model is a noisy copy of it. The truth
-comes from the generating probabilities of 200,000 items, not from the code that is checked.
+temperature and with lapse rates of their own. A second model is a noisy copy of it. A third
+is sure of every answer but two, drawn at random. The truth comes from the generating
+probabilities of 200,000 items, not from the code that is checked.
 """
 
 import sys
@@ -31,14 +32,16 @@ DESIGNS = Design(20, 60, 60), Design(150, 96, 16), Design(6, 150, 150)
 
 
 def draw_scores(items, generator):
-    """Of the followed model and of its copy. The answer is option 0."""
+    """By model. The answer is option 0."""
     followed = generator.normal(0, 1, (items, OPTIONS))
     followed[:, 0] += generator.normal(2.5, 2, items // VARIANTS).repeat(VARIANTS)
-    return followed, followed + generator.normal(0, 2, followed.shape)
+    copy = followed + generator.normal(0, 2, followed.shape)
+    expert = 9 * np.eye(OPTIONS)[(generator.permutation(items) < 2).astype(int)]
+    return {"followed": followed, "copy": copy, "expert": expert}
 
 
 def truth(design):
-    followed, copy = draw_scores(200_001, np.random.default_rng(0))
+    followed, copy, _ = draw_scores(200_001, np.random.default_rng(0)).values()
     lapse = LAPSES[0] / sum(LAPSES)
     beliefs = softmax(followed / TEMPERATURE, axis=1)
     choices = (1 - lapse) * beliefs + lapse / OPTIONS
@@ -62,6 +65,8 @@ def truth(design):
         ("followed", "log_likelihood"): (choices * np.log(choices)).sum(1).mean(),
         ("followed", "temperature"): TEMPERATURE,
         ("followed", "lapse"): lapse,
+        ("expert", "r_accuracy"): 0,
+        ("expert", "kappa"): 0,
     }
 
 
@@ -70,9 +75,7 @@ def study(design, seed):
     items = [humans.Item(f"i{n}", OPTIONS, 0, f"g{n // VARIANTS}") for n in range(design.items)]
     models = [
         humans.Model(name, {item.name: row for item, row in zip(items, scores, strict=True)})
-        for name, scores in zip(
-            ("followed", "copy"), draw_scores(len(items), generator), strict=True
-        )
+        for name, scores in draw_scores(len(items), generator).items()
     ]
     lapses = generator.beta(*LAPSES, design.participants)
     table = humans.simulate(

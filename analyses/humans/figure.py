@@ -17,7 +17,7 @@ _PANEL, _MOST_COLUMNS = 2.7, 4  # inches; panels
 
 def save_figure(path: str | Path, result: Comparison, marked: str | None = None) -> None:
     """A panel for each model and baseline. The items of the subset `marked` stand out."""
-    subsets = [name for name in (ALL, marked) if name in set(result.subsets.subset)]
+    subsets = [name for name in result.subsets.subset if name in (ALL, marked)]
     points = result.items[result.items.subset == ALL]
     agents = [agent for agent in points.agent.unique() if agent != PEOPLE]
     rows = math.ceil(len(agents) / _MOST_COLUMNS)

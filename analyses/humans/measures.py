@@ -103,6 +103,10 @@ class Sample:
             self.over_trials(answers.credit * self.accuracy),
         )
         apart, by_chance = (own + self.overall - 2 * each for each in (both, own * self.overall))
+        variances = [
+            _mean(_centred(each, self._trial_weights) ** 2, self._trial_weights)
+            for each in (answers.credit, self.accuracy)
+        ]
         steps = self.over_choices(fit.influence)
         return {
             "accuracy": own,
@@ -110,6 +114,8 @@ class Sample:
             "items_solved": _mean(answers.credit, self.weights),
             **self.predictor(answers.p_answer, answers.rank),
             "kappa": 1 - apart / by_chance,
+            # What kappa would be if credit and people's accuracy correlated perfectly.
+            "kappa_reach": 2 * np.sqrt(variances[0] * variances[1]) / by_chance,
             "log_likelihood": self.over_choices(fit.held_out),
             "gain": self.over_choices(fit.held_out - np.log(self.tally.chance)),
             "temperature": fit.temperature * np.exp(steps[:, 0]),

@@ -15,7 +15,7 @@ Timeouts = Literal["exclude", "wrong"]
 
 @dataclass(frozen=True)
 class Columns:
-    """What the columns of --humans are called, if their names are not the usual ones."""
+    """None looks for the usual names."""
 
     # Who answered. Without it, each of several files is one participant.
     participant: Column = None
@@ -49,6 +49,7 @@ class Humans:
     timeouts: Timeouts = "exclude"
     # The key.json of the study that saved --humans, unless it is in their folder or the one above.
     key: Annotated[Path | None, tyro.conf.arg(metavar="FILE")] = None
+    # What the columns of --humans are called, if their names are not the usual ones.
     columns: Columns = field(default_factory=Columns)
 
     def reading(self) -> dict[str, Any]:

@@ -32,7 +32,7 @@ Statistic = Callable[[np.ndarray, np.ndarray], np.ndarray]
 @dataclass(frozen=True)
 class Spread:
     variance: np.ndarray  # [statistics]; NaN where there is no estimate
-    quantile: np.ndarray  # [statistics] of Student's t, for a 95% interval
+    quantile: np.ndarray  # [statistics] of Student's t, for a 95% interval; NaN for too few data
 
 
 def spread(

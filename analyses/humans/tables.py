@@ -154,6 +154,7 @@ def _parse(
 
     def body() -> Iterator[tuple]:
         name, width = str(file), len(header)
+        after = width > 1  # joined files repeat their header, perhaps after a byte-order mark
         for number, row in enumerate(chain(head[start + 1 :], rows), start + 2):
             cells = tuple(map(clean, row))
             if any(cells[width:]):
@@ -161,7 +162,7 @@ def _parse(
                     f"{file}, row {number}: has more cells than there are column names. "
                     "Put quotes around a cell that holds the separator."
                 )
-            if any(cells) and cells[1:] != titles[1:]:  # joined files repeat their header
+            if any(cells) and cells[after:] != titles[after:]:
                 yield name, number, *cells[:width], *[""] * (width - len(cells))
 
     return header, body()

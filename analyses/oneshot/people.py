@@ -38,7 +38,9 @@ def compare_with_people(options: Options, started: float, warn: Callable[[str], 
             for run, response in zip(runs, outcome.responses, strict=True)
             for test, row in zip(run.test_names, response.scores, strict=True)
         }
-        models[name], origins[outcome.agent] = Model(outcome.agent, scores), outcome.provenance
+        trained_on = set(scores) if outcome.provenance.get("trials_seen_in_training") else ()
+        models[name] = Model(outcome.agent, scores, trained_on)
+        origins[outcome.agent] = outcome.provenance
     report = command.finish(
         options,
         trials,

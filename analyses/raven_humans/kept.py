@@ -4,27 +4,27 @@ import shutil
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
+
+import numba
+import torch
 
 import copinet
 from cogmodels.jobs import cached_map
 from cogmodels.storage import Arrays, fingerprint, source_fingerprint
-
-if TYPE_CHECKING:
-    from copinet.networks.network import Network
+from copinet.induction.parameters import Parameters
+from copinet.networks.models import describe, weights_of
+from copinet.networks.network import Network
 
 FOLDER = ".unfinished-raven-humans"
 
 Job = TypeVar("Job")
 
 
-def identity(network: "Network | None") -> str:
-    """A hash of the code and, unless it is the rule model's, the network."""
-    if network is None:
-        return _code()
-    from copinet.networks.models import describe, weights_of  # loads torch
-
-    return fingerprint(_code(), describe(network), weights_of(network))
+def identity(model: Network | Parameters) -> str:
+    """A hash of the code, and of a network or the rule model's parameters."""
+    content = model if isinstance(model, Parameters) else (describe(model), weights_of(model))
+    return fingerprint(_code(), content)
 
 
 def kept_map(
@@ -35,9 +35,6 @@ def kept_map(
     description: str,
 ) -> list[Arrays]:
     """As `cached_map` in this process, but on all its threads: the networks are parallel within."""
-    import numba
-    import torch
-
     threads = {library: library.get_num_threads() for library in (torch, numba)}
 
     def on_all_threads(job: Job) -> Arrays:
@@ -52,8 +49,7 @@ def kept_map(
 
 
 def discard(out: Path) -> None:
-    if (out / FOLDER).exists():
-        shutil.rmtree(out / FOLDER)
+    shutil.rmtree(out / FOLDER)
 
 
 @cache

@@ -9,7 +9,7 @@ from analyses.humans import command
 from analyses.humans.matching import match
 from analyses.humans.names import find_items
 from analyses.humans.records import Item, Model
-from analyses.raven_humans import kept, mars
+from analyses.raven_humans import mars
 from analyses.raven_humans.options import Options
 from analyses.rule_model.split import DEVELOPMENT, HELD_OUT
 from cogmodels.errors import UserError
@@ -41,16 +41,7 @@ def compare_with_people(options: Options, started: float) -> str:
     counted = options.timeouts == "wrong"
     baselines = mars.feature_baselines(published, trials, counted) if published else []
 
-    identities = {name: _identity(name) for name in names}  # stops at an unknown model
-    blocks = [pictures[start : start + _BLOCK] for start in range(0, len(pictures), _BLOCK)]
-    contents = [fingerprint([fingerprint(p.context, p.options) for p in each]) for each in blocks]
-    models = []
-    for name in names:
-        keys = [(identities[name], each, options.device, options.precision) for each in contents]
-        parts = kept.kept_map(partial(_answer, name, options), blocks, keys, options.out, name)
-        pairs = zip(blocks, parts, strict=True)
-        scores = {p.name: part[str(i)] for block, part in pairs for i, p in enumerate(block)}
-        models.append(Model(name, scores))
+    models, origins = _answers(names, pictures, options) if names else ([], {})
     fitted, held_out = (mars.in_templates(trials.items, half) for half in (DEVELOPMENT, HELD_OUT))
     report = command.finish(
         options,
@@ -59,19 +50,38 @@ def compare_with_people(options: Options, started: float) -> str:
         out=options.out,
         seed=options.seed,
         started=started,
-        provenance={"models": identities, "items_fingerprint": fingerprint(contents)},
+        provenance=origins,
         baselines=baselines,
         subsets={HELD_OUT_HALF: held_out} if held_out else None,
     )
-    kept.discard(options.out)
     title = "MaRs-IB (responses: Zorowitz et al.; items: Chierchia et al. 2019)"
     return f"People and models on {title if published else f'the items in {source}'}\n{report}"
 
 
-def _identity(model: str) -> str:
-    from copinet.networks.models import load_model  # loads torch
+def _answers(
+    names: list[str], pictures: list[PictureItem], options: Options
+) -> tuple[list[Model], dict[str, object]]:
+    """The models' answers, and fingerprints of all that they depend on."""
+    # These load torch, which a user's own models do not need.
+    from analyses.raven_humans import kept
+    from copinet.induction.parameters import load_parameters
+    from copinet.networks.models import load_model
 
-    return kept.identity(None if model == RULES else load_model(model).network)
+    identities = {
+        name: kept.identity(load_parameters() if name == RULES else load_model(name).network)
+        for name in names
+    }
+    blocks = [pictures[start : start + _BLOCK] for start in range(0, len(pictures), _BLOCK)]
+    contents = [fingerprint([(p.context, p.options, p.configuration) for p in b]) for b in blocks]
+    models = []
+    for name in names:
+        keys = [(identities[name], each, options.device, options.precision) for each in contents]
+        parts = kept.kept_map(partial(_answer, name, options), blocks, keys, options.out, name)
+        pairs = zip(blocks, parts, strict=True)
+        scores = {p.name: part[str(i)] for block, part in pairs for i, p in enumerate(block)}
+        models.append(Model(name, scores))
+    kept.discard(options.out)
+    return models, {"models": identities, "items_fingerprint": fingerprint(contents)}
 
 
 def _answer(model: str, options: Options, items: list[PictureItem]) -> Arrays:

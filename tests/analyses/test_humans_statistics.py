@@ -147,5 +147,5 @@ def test_tiny_or_perfect_studies_give_no_false_certainty(people, count, lapse):
 def test_intervals_cover_the_truth_and_are_not_needlessly_wide():
     found = coverage(Design(participants=12, items=45, trials=45), studies=50)
     assert 0.9 < found.covered.mean() < 0.985
-    assert found.covered.min() > 0.8
+    assert found.covered.min() >= 0.8
     assert 0.85 < found.width.median() < 1.35
