@@ -153,7 +153,10 @@ def main():
     chosen = tyro.cli(Options)
     prepare_folder(chosen.out)
     benchmark = data.load_benchmark(chosen, chosen.library)
-    tables = [results.tabulate(benchmark, models.take_trials(benchmark.runs, chosen))]
+    original = models.take_trials(benchmark.runs, chosen)
+    if original.warning:
+        print(original.warning)
+    tables = [results.tabulate(benchmark, original)]
     rows = [("Form", "Error", "Change, points", "Same pixels", "Refused", "CPU ms to read")]
     rows.append(("original", str(rate(tables[0]["correct"] == 0)), *[""] * 4))
     for form in chosen.forms:

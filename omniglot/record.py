@@ -28,8 +28,8 @@ def output_stems(stems: Sequence[str]) -> list[str]:
 
 
 def save_record(out: Path, batch: Batch) -> dict[str, int]:
-    """Write each picture's treatment, and the images of those that changed. Returns the counts."""
-    for earlier in [*out.glob(f"{SEEN}/*.{SEEN}.png"), out / SEEN / _SHEET]:
+    """Unless all are untouched, write each treatment and changed image. Returns the counts."""
+    for earlier in [*out.glob(f"{SEEN}/*.{SEEN}.png"), out / SEEN / _SHEET, out / TABLE]:
         earlier.unlink(missing_ok=True)  # it would pass for one of these
     changed = {name: seen for name, seen in batch.seen.items() if seen.treatment != "untouched"}
     stems = output_stems([PurePath(name).stem for name in changed])
@@ -41,7 +41,9 @@ def save_record(out: Path, batch: Batch) -> dict[str, int]:
     rows: list[tuple[str, str, str | None, str | None]]
     rows = [(name, seen.treatment, files.get(name), None) for name, seen in batch.seen.items()]
     rows += [(name, "refused", None, reason) for name, reason in batch.refused.items()]
-    write_trials(out / TABLE, pd.DataFrame(rows, columns=["image", "treatment", "seen", "reason"]))
+    if changed or batch.refused:
+        table = pd.DataFrame(rows, columns=["image", "treatment", "seen", "reason"])
+        write_trials(out / TABLE, table)
     return dict(Counter(row[1] for row in rows))
 
 

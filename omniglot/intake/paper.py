@@ -11,7 +11,7 @@ from cogmodels.errors import UserError
 from omniglot.intake.style import EIGHT_WAYS, line_length, line_width
 
 BLANK = "is blank, or its ink is too faint to tell from the paper. Give a picture of a drawing."
-NOISE = "is noise, with no lines in it. Give a picture of a drawing."
+NOISE = "is noise or blank paper: no lines stand out. Give a picture of a drawing."
 SIDES = np.s_[0], np.s_[-1], np.s_[:, 0], np.s_[:, -1]
 _FAINTEST = 0.05  # of the paper's brightness
 _COARSE = 64  # pixels along the longer side, for what needs no detail
@@ -29,7 +29,7 @@ def separate(picture: Image.Image) -> Page:
     if lightest - darkest <= _FAINTEST * lightest:
         raise UserError(BLANK)
     if _is_grain(grey, lightest - darkest):
-        raise UserError(NOISE if lightest - darkest > 0.4 * lightest else BLANK)
+        raise UserError(NOISE)
     levels = ((grey - darkest) / (lightest - darkest)).clip(0, 1)
     plain, light = _has_two_tones(levels), levels > 0.5
     if _hangs_together(light) if plain and _is_cropped_bold(light) else _ink_is_light(levels):
@@ -99,7 +99,8 @@ def _hangs_together(light: np.ndarray) -> bool:  # bool [height, width]
     """Whether this tone is the likelier letter: it cuts the other up, or leaves it a mere block."""
     pieces, gaps = (ndimage.label(tone, EIGHT_WAYS)[1] for tone in (light, ~light))
     needed = 1 if light.mean() < 0.4 else 2
-    return gaps - pieces >= needed or line_length(~light) < 8 * line_width(~light)
+    block = pieces == 1 and line_length(~light) < 8 * line_width(~light)
+    return gaps - pieces >= needed or block
 
 
 def _has_two_tones(levels: np.ndarray) -> bool:

@@ -136,7 +136,7 @@ def noise(*shape):
         (lambda: photo(sheet((80, 50, 720, 550), 40), ink() * 0), "blank"),
         (lambda: sheet((80, 50, 720, 550), 0), "blank"),
         (lambda: noise(300, 400, 3), "noise"),
-        (lambda: noise(2000, 1500), "noise"),
+        (lambda: noise(4000, 3000), "noise"),
         (lambda: noise(28, 28), "noise"),
         (lambda: noise(105, 105) < 0.5, "noise"),
         (lambda: noise(105, 105) < 0.02, "noise|too many marks"),
