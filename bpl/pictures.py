@@ -76,9 +76,9 @@ def draw_parse(ax: Axes, posterior: Posterior, rank: int = 0) -> None:
 
 
 @contextmanager
-def sheet(path: Path, rows: float, columns: float, title: str) -> Iterator[Figure]:
+def sheet(path: Path | str, rows: float, columns: float, title: str) -> Iterator[Figure]:
     """A figure with room for rows and columns of `panel`s."""
-    with style.figure_at(path, columns * PANEL_PITCH, rows * ROW_PITCH + HEADING) as figure:
+    with style.figure_at(Path(path), columns * PANEL_PITCH, rows * ROW_PITCH + HEADING) as figure:
         figure.text(0, 1, title, va="top")
         yield figure
 
@@ -92,7 +92,7 @@ def panel(figure: Figure, row: float, column: float, caption: str = "") -> Axes:
     return ax
 
 
-def save_parses(path: Path, name: str, posterior: Posterior) -> None:
+def save_parses(path: Path | str, name: str, posterior: Posterior) -> None:
     """An image, then its programs with their log-probabilities and weights."""
     count = len(posterior.programs)
     title = "Programs, likeliest first. Strokes are numbered in order and begin at the dots."
