@@ -35,6 +35,7 @@ def save_solution(
         axes.set_title(title)
         note = "Each option's probability. Bold: the model's choice."
         note += " Green: the answer." * (item.answer is not None)
-        found = [textwrap.fill(each, 68, subsequent_indent="    ") for each in rules]
+        unbroken = (each.replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}") for each in rules)
+        found = [textwrap.fill(each, 68, subsequent_indent="    ") for each in unbroken]
         text = "\n".join([note, *[""] * bool(found), *found])
         axes.text(0.01, -0.01, text, size=6.5, va="top", transform=axes.transAxes, linespacing=1.4)

@@ -64,14 +64,18 @@ COPIES = (
     _copy("is the same everywhere", 0, _EVERYWHERE),
     _copy("is constant in each row", 1, ROW),
     _copy("is constant in each column", 1, COLUMN),
-    _copy("takes three values in each row, moving right", 2, (COLUMN - ROW) % 3),
-    _copy("takes three values in each row, moving left", 2, (COLUMN + ROW) % 3),
+    _copy("takes three values in each row, shifted right in the next", 2, (COLUMN - ROW) % 3),
+    _copy("takes three values in each row, shifted left in the next", 2, (COLUMN + ROW) % 3),
 )
 # Magnitudes can be added: counts, sizes, darkness, corners and coordinates.
 SUMS = tuple(
     rule
     for words, length, weights in [
-        ("changes by one step along each {}", 3, _along({1: [1]} | _EVEN_STEPS, {1: [-1, 1, 0]})),
+        (
+            "changes by a fixed step along each {}",
+            3,
+            _along({1: [1]} | _EVEN_STEPS, {1: [-1, 1, 0]}),
+        ),
         ("changes evenly along each {}", 5, _along(_EVEN_STEPS)),
         ("adds up along each {}", 3, _along({2: [1, 1]})),
         ("subtracts along each {}", 3, _along({2: [1, -1]})),

@@ -14,7 +14,7 @@ from omniglot.files import File, Files
 Readers = dict[str, Callable[[], PictureItem]]  # by the item's name
 
 _MARS = re.compile(r"(?P<item>\d+)_(?P<part>m|t[1-4])_ss(?P<shapes>\d+)(_(?P<kind>md|pd))?")
-_MARK = re.compile(r"(?<![a-z])(correct|answer)$")
+_MARK = re.compile(r"(?!.*(wrong|false|incorrect|not[\W_]))(.*[^a-z])?(correct|answer)")
 
 
 def mars_name(item: object, shape_set: object, distractor: object) -> str:
@@ -23,8 +23,9 @@ def mars_name(item: object, shape_set: object, distractor: object) -> str:
 
 
 def marked_answer(options: list[File]) -> int | None:
-    """The option whose name ends in the word `correct` or `answer`, if there is one."""
-    marked = [place for place, each in enumerate(options) if _MARK.search(each.path.stem.lower())]
+    """The option whose name ends in the word `correct` or `answer`, and does not deny it."""
+    stems = (each.path.stem.lower() for each in options)
+    marked = [place for place, stem in enumerate(stems) if _MARK.fullmatch(stem)]
     if len(marked) > 1:
         first, second = (options[place].path for place in marked[:2])
         raise UserError(f"{second}: is marked as the answer, and so is {first.name}. Rename one.")

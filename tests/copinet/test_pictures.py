@@ -112,7 +112,7 @@ def test_transparent_is_white_paper(tmp_path):
 
 def test_a_folder_and_its_zip_give_the_same_items(tmp_path):
     save_item(tmp_path / "set/easy/item10", names=["1", "10 Answer", "2", "incorrect"])
-    save_item(tmp_path / "set/easy/item2", names=["x", "y"])
+    save_item(tmp_path / "set/easy/item2", names=["not-correct", "wrong_answer"])
     archive = shutil.make_archive(tmp_path / "set", "zip", tmp_path, "set")
     for source in tmp_path / "set", archive:
         found = [(each.name, each.template, each.answer) for each in read_items(source)]

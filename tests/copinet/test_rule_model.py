@@ -63,7 +63,13 @@ TWO = item_of(
 @pytest.mark.parametrize(
     ("item", "rules"),
     [
-        (TWO, ["red square at the top left of cell 1: colour is constant in each row", "left"]),
+        (
+            TWO,
+            [
+                "red square at the top left of cell 1: colour is constant in each row",
+                "shifted left",
+            ],
+        ),
         (TWO, ["shape is constant in each column", "colour takes three values in each row"]),
         (
             item_of(lambda row, column: dots(*UNIONS[row][column]), dots(2), dots(0, 1)),
@@ -75,7 +81,7 @@ TWO = item_of(
                 [(4, RED, 0.5, 0.5, 0.28)],
                 [(4, RED, 0.5, 0.5, 0.42)],
             ),
-            ["size changes by one step"],
+            ["size changes by a fixed step"],
         ),
         (
             item_of(
