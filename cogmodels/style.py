@@ -20,20 +20,31 @@ FAINT_INK = "#D9D9D9"
 
 @contextmanager
 def figure_at(path: Path, width: float, height: float) -> Iterator[Figure]:
-    """Yield an empty figure, sized in inches, and save it. Needs no screen."""
+    """Yield an empty figure, sized in inches, and save it. Needs no screen.
+
+    A path without a suffix gets both a PDF and a PNG.
+    """
     style: dict[Any, Any] = {
         "font.size": 8,
         "axes.titlesize": 9,
         "axes.spines.top": False,
         "axes.spines.right": False,
         "legend.frameon": False,
+        "pdf.fonttype": 42,  # journals refuse the default, Type 3
         "text.parse_math": False,  # users' file names may hold dollar signs
     }
     with matplotlib.rc_context(style):
         figure = Figure(figsize=(width, height), dpi=200)
         yield figure
-        with atomic_path(path) as temporary:
-            figure.savefig(temporary, bbox_inches="tight", pad_inches=0.15)
+        # Laying out is most of the work, and savefig would repeat it for each file.
+        if engine := figure.get_layout_engine():
+            engine.execute(figure)
+            figure.set_layout_engine(None)
+        box = figure.get_tightbbox().padded(0.15)
+        for suffix in [path.suffix] if path.suffix else [".pdf", ".png"]:
+            undated = {"CreationDate": None} if suffix == ".pdf" else None
+            with atomic_path(path.with_suffix(suffix)) as temporary:
+                figure.savefig(temporary, bbox_inches=box, metadata=undated)
 
 
 def shorten(text: str, length: int) -> str:

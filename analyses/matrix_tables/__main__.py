@@ -51,10 +51,11 @@ def main() -> None:
         seconds=time.perf_counter() - started,
     )
     print(f"\n{report.text(results)}", flush=True)
-    for result in results:
-        figures.save_table(out / f"{result.plan.table.stem}.png", result)
-    if sizes := [result for result in results if result.plan.table.by_size]:
-        figures.save_sizes(out / "figure2.png", sizes, "Figure 2: training-set size")
+    accuracies = {result.plan.table: result.accuracy for result in results}
+    for each, accuracy in accuracies.items():
+        figures.save_table(out / f"{each.stem}.png", each, accuracy)
+    if sizes := {each: accuracy for each, accuracy in accuracies.items() if each.by_size}:
+        figures.save_sizes(out / "figure2.png", sizes)
     print(f"\nThe tables, figures and summary.json are in {out}")
 
 

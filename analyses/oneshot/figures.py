@@ -3,10 +3,12 @@
 import math
 from pathlib import Path
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from analyses import published
+from analyses.intervals import draw_intervals
 from analyses.oneshot.results import Result
 from cogmodels import style
 
@@ -24,29 +26,25 @@ def save_comparison(path: Path, result: Result) -> None:
 
 def _draw_overall(ax: Axes, result: Result) -> None:
     own = result.overall
-    rows = [
-        (0.0, f"{result.model} (n = {own.n})", own.percent, (own.low, own.high), style.MEASURED)
-    ]
     ranked = sorted(published.ONE_SHOT_ERRORS, key=lambda row: row.percent)
-    for i, row in enumerate(ranked):
-        colour = style.PEOPLE if row is published.PEOPLE else style.PUBLISHED
-        rows.append((i + 2.6, row.agent, row.percent, row.interval, colour))
-    for y, _, percent, interval, colour in rows:
-        ax.plot(interval, [y, y], color=colour, linewidth=1.4, clip_on=False)
-        ax.plot(percent, y, "o", color=colour, markersize=4.5, clip_on=False, zorder=3)
-        ax.annotate(
-            f"{percent:.1f}", (interval[1], y), (4, 0), textcoords="offset points", va="center"
-        )
+    estimates = np.array(
+        [(own.percent, own.low, own.high), *((row.percent, *row.interval) for row in ranked)]
+    )
+    colours = [style.PEOPLE if row is published.PEOPLE else style.PUBLISHED for row in ranked]
+    draw_intervals(
+        ax,
+        [f"{result.model} (n = {own.n})", *(row.agent for row in ranked)],
+        estimates,
+        [style.MEASURED, *colours],
+        [0, *(n + 2.6 for n in range(len(ranked)))],
+    )
     heading = f"Published, official trials (n = {published.ONE_SHOT_TRIALS})"
     if not result.comparable:
         heading += ": not comparable"
     ax.axhline(0.9, color="0.8", linewidth=0.6)
     ax.text(0.02, 1.6, heading, transform=ax.get_yaxis_transform(), va="center", style="italic")
-    ax.set_yticks([row[0] for row in rows], [row[1] for row in rows])
     ax.get_yticklabels()[0].set(color=style.MEASURED, weight="bold")
-    ax.tick_params(axis="y", length=0)
-    ax.set_xlim(0, min(100, 1.12 * max(row[3][1] for row in rows)))
-    ax.set(ylim=(rows[-1][0] + 0.8, -0.8), xlabel="Error (%), with 95% interval")
+    ax.set(xlim=(0, min(100, 1.12 * estimates.max())), xlabel="Error (%), with 95% interval")
     ax.set_title("a  Overall", loc="left", weight="bold")
 
 

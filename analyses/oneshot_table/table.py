@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from analyses import published
-from analyses.intervals import clustered_mean, draw_intervals
+from analyses.intervals import clustered_mean, draw_intervals, draw_published
 from analyses.oneshot_table.options import ROWS
 from analyses.text import estimate, table
 from cogmodels import style
@@ -61,10 +61,7 @@ def save_figure(path: Path, errors: pd.DataFrame, data: str) -> None:
         draw_intervals(ax, list(errors["model"]), estimates, [style.MEASURED] * len(errors))
         if errors["published"].notna().any():
             ax.plot([], "o-", color=style.MEASURED, markersize=4.5, label="Measured here")
-            below = errors.index + 0.3
-            ax.scatter(
-                errors["published"], below, 14, style.PUBLISHED, marker="^", label="Published"
-            )
+            draw_published(ax, errors["published"], "Published")
             ax.axvline(
                 published.PEOPLE.percent,
                 color=style.PEOPLE,
@@ -72,7 +69,7 @@ def save_figure(path: Path, errors: pd.DataFrame, data: str) -> None:
                 linewidth=1,
                 label="People (published)",
             )
-            ax.legend(loc="upper right")
+            ax.legend(loc="upper right", frameon=True, framealpha=1)
         ax.set_xlim(0, min(100, 1.12 * errors["high"].max()))
         ax.set_xlabel(f"Error (%), with 95% interval; n = {errors['n'][0]:,}")
         ax.set_title(f"One-shot classification on {data}", loc="left")

@@ -40,8 +40,8 @@ def main() -> None:
         seconds=time.perf_counter() - started,
     )
     print(report.text(done, result), flush=True)
-    figures.save_comparison(options.out / "raven_humans.png", done, result)
-    figures.save_rules(options.out / "rules.png", done, result)
+    figures.save_comparison(options.out / "raven_humans.png", result.accuracy)
+    figures.save_rules(options.out / "rules.png", result.rules)
     kept.discard(options.out)
     print(f"\nThe tables, raven_humans.png, rules.png and summary.json are in {options.out}")
 

@@ -1,4 +1,4 @@
-"""The figures: accuracy beside people's with its controls, and accuracy by rule."""
+"""From accuracy.csv and rules.csv: accuracy beside people's, its controls, and by rule."""
 
 from itertools import cycle
 from pathlib import Path
@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from analyses.intervals import draw_heat_map
 from analyses.published import RAVEN_CONFIGURATIONS, RAVEN_COPINET, RAVEN_PEOPLE, RAVEN_TRIALS
-from analyses.raven_humans.experiment import HEURISTIC, Experiment
-from analyses.raven_humans.results import ALL, Result, has_other_options
+from analyses.raven_humans.experiment import HEURISTIC
+from analyses.raven_humans.results import ALL, has_other_options, problem_sets, rows_of
 from cogmodels import style
 from copinet.evaluate import OTHER_CONTEXT
 from copinet.problems.rules import ATTRIBUTES, RULES
@@ -27,6 +28,8 @@ def _points(ax: Axes, places: np.ndarray, rows: pd.DataFrame, colour: str, label
 def _finish(ax: Axes, labels: list[str], title: str) -> None:
     ax.axhline(CHANCE, color="0.6", linewidth=0.7, linestyle=":")
     ax.text(len(labels) - 0.48, CHANCE, "chance", color="0.45", size=7, va="center")
+    for place in range(1, len(labels), 2):
+        ax.axvspan(place - 0.5, place + 0.5, color="0.96", linewidth=0, zorder=0)
     ax.set_xticks(range(len(labels)), labels)
     ax.set(xlim=(-0.5, len(labels) - 0.5), ylim=(0, 102), ylabel=_AXIS)
     ax.set_title(title, loc="left", weight="bold")
@@ -36,9 +39,13 @@ def _offsets(count: int) -> np.ndarray:
     return (np.arange(count) - (count - 1) / 2) * min(0.16, 0.7 / count)
 
 
-def _draw_configurations(ax: Axes, done: Experiment, result: Result) -> None:
-    names = [ALL, *RAVEN_CONFIGURATIONS]
-    offsets, places = _offsets(len(done.training) + 2), np.arange(len(names))
+def models_of(accuracy: pd.DataFrame) -> list[str]:
+    return [agent for agent in accuracy.agent.unique() if agent != HEURISTIC]
+
+
+def draw_configurations(ax: Axes, accuracy: pd.DataFrame, title: str) -> None:
+    names, models = [ALL, *RAVEN_CONFIGURATIONS], models_of(accuracy)
+    offsets, places = _offsets(len(models) + 2), np.arange(len(names))
     for offset, row, marker, colour, label in (
         (offsets[0], RAVEN_PEOPLE, "D", style.PEOPLE, "People (published; n not given)"),
         (
@@ -52,56 +59,51 @@ def _draw_configurations(ax: Axes, done: Experiment, result: Result) -> None:
         ax.plot(
             places + offset, [row.percent, *row.percents], marker, color=colour, ms=4, label=label
         )
-    for offset, name, colour in zip(offsets[2:], done.training, cycle(_COLOURS)):
-        rows = result.of(name, done.main.label).reindex(names)
+    for offset, name, colour in zip(offsets[2:], models, cycle(_COLOURS)):
+        rows = rows_of(accuracy, name, problem_sets(accuracy)[0]).reindex(names)
         _points(ax, places + offset, rows, colour, style.shorten(name, 30))
     labels = [f"{name}\nn = {n:,.0f}" for name, n in rows.n.fillna(0).items()]
-    caution = " (options unlike people's)" * has_other_options(done, result)
-    _finish(ax, labels, "a  Beside the figures published for RAVEN" + caution)
+    caution = " (options unlike people's)" * has_other_options(accuracy)
+    _finish(ax, labels, title + caution)
 
 
-def _draw_controls(ax: Axes, done: Experiment, result: Result) -> None:
+def draw_controls(ax: Axes, accuracy: pd.DataFrame, title: str, main_name: str) -> None:
     conditions, labels = [], []
-    for problems, name in ((done.main, "As in a"), (done.unbiased, "Unbiased\noptions")):
-        conditions += [problems.label, problems.label + OTHER_CONTEXT]
-        labels += [f"{name}\nn = {problems.source.count:,}", "...with another\nproblem's\nmatrix"]
-    agents = [*zip(done.training, cycle(_COLOURS)), (HEURISTIC, "black")]
+    for label, name in zip(problem_sets(accuracy), (main_name, "Unbiased\noptions"), strict=True):
+        conditions += [label, label + OTHER_CONTEXT]
+        count = accuracy.n[accuracy.condition == label].max()
+        labels += [f"{name}\nn = {count:,}", "...with another\nproblem's\nmatrix"]
+    agents = [*zip(models_of(accuracy), cycle(_COLOURS)), (HEURISTIC, "black")]
     for offset, (agent, colour) in zip(_offsets(len(agents)), agents, strict=True):
-        rows = pd.concat([result.of(agent, one).reindex([ALL]) for one in conditions])
-        label = "Options-only heuristic" if agent == HEURISTIC else ""
-        _points(ax, np.arange(len(rows)) + offset, rows, colour, label)
-    _finish(ax, labels, "b  What the headline hides")
+        rows = pd.concat([rows_of(accuracy, agent, one).reindex([ALL]) for one in conditions])
+        _points(ax, np.arange(len(rows)) + offset, rows, colour, style.shorten(agent, 30))
+    _finish(ax, labels, title)
 
 
-def save_comparison(path: Path, done: Experiment, result: Result) -> None:
+def save_comparison(path: Path, accuracy: pd.DataFrame) -> None:
     with style.figure_at(path, 10, 4.2) as figure:
         figure.set_layout_engine("constrained", wspace=0.06)
         left, right = figure.subplots(1, 2, width_ratios=[1.7, 1])
-        figure.suptitle(f"Raven's matrices: networks on {done.main.label}", size=11)
-        _draw_configurations(left, done, result)
-        _draw_controls(right, done, result)
-        figure.legend(loc="outside lower center", ncols=5)
+        figure.suptitle(f"Raven's matrices: networks on {problem_sets(accuracy)[0]}", size=11)
+        draw_configurations(left, accuracy, "a  Beside the figures published for RAVEN")
+        draw_controls(right, accuracy, "b  What the headline hides", "As in a")
+        handles = [*left.get_legend_handles_labels()[0], right.get_legend_handles_labels()[0][-1]]
+        figure.legend(handles=handles, loc="outside lower center", ncols=6)
 
 
-def save_rules(path: Path, done: Experiment, result: Result) -> None:
-    with style.figure_at(path, 4.6 * len(done.training), 3.8) as figure:
+def save_rules(path: Path, rules: pd.DataFrame) -> None:
+    models = rules.groupby("agent", sort=False)
+    names = [rule.replace("_T", " t") for rule in RULES]
+    with style.figure_at(path, 0.7 + 3.6 * len(models), 3.4) as figure:
         figure.set_layout_engine("constrained")
-        title = f"Accuracy by rule (%, 95% interval, n)\non {done.main.label}"
+        title = f"Accuracy by rule (%, 95% interval, n)\non {rules.condition.iloc[0]}"
         figure.suptitle(title, size=10)
-        axes = figure.subplots(1, len(done.training), squeeze=False)[0]
-        for ax, name in zip(axes, done.training, strict=True):
-            grid = np.full((len(ATTRIBUTES), len(RULES)), np.nan)
-            for row in result.rules[result.rules.agent == name].itertuples():
-                y, x = ATTRIBUTES.index(row.attribute), RULES.index(row.rule)
-                grid[y, x], ink = row.percent, "white" if row.percent > 60 else "black"
-                ax.text(x, y, f"{row.percent:.0f}", ha="center", va="bottom", color=ink, size=9)
-                detail = f"{row.low:.0f}-{row.high:.0f}, n = {row.n:,}"
-                ax.text(x, y + 0.08, detail, ha="center", va="top", color=ink, size=6)
-            for y, x in np.argwhere(np.isnan(grid)):
-                ax.text(x, y, "no problems", ha="center", va="center", color="0.5", size=6)
-            ax.imshow(grid, cmap="Blues", vmin=0, vmax=100, aspect="auto")
-            ax.set_xticks(range(len(RULES)), [rule.replace("_T", " t") for rule in RULES])
-            ax.set_yticks(range(len(ATTRIBUTES)), ATTRIBUTES)
-            ax.set_title(style.shorten(name, 40))
-            ax.tick_params(length=0)
-            ax.spines[:].set_visible(False)
+        axes = figure.subplots(1, len(models), squeeze=False)[0]
+        for ax, (model, own) in zip(axes, models, strict=True):
+            cells = {}
+            for row in own.itertuples():
+                place = ATTRIBUTES.index(row.attribute), RULES.index(row.rule)
+                cells[place] = row.percent, f"{row.low:.0f}-{row.high:.0f}, n = {row.n:,}"
+            draw_heat_map(ax, ATTRIBUTES, names, cells, "no problems")
+            ax.tick_params(labelleft=ax is axes[0])
+            ax.set_title(style.shorten(model, 40))

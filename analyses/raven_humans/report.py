@@ -33,7 +33,7 @@ def _comparison(done: Experiment, result: Result) -> list[str]:
         f"Published, on RAVEN: {ZHANG_2019}, Table 1. Networks took {RAVEN_TRIALS:,} problems;",
         "it gives no n for people, who were tested on RAVEN's own options only.",
     ]
-    if has_other_options(done, result):
+    if has_other_options(result.accuracy):
         lines.append("NOT COMPARABLE with the above, whose options are not of RAVEN's kind.")
     elif result.of(HEURISTIC, done.main.label).empty:
         lines.append("Without xml files, it is not checked that your options are of that kind.")

@@ -10,6 +10,7 @@ from scipy.stats import pearsonr
 from analyses.published import RAVEN_ACCURACIES, RAVEN_COPINET, RAVEN_PEOPLE
 from analyses.raven_humans.experiment import HEURISTIC, Experiment
 from cogmodels.stats import Rate, rate
+from copinet.evaluate import OTHER_CONTEXT
 from copinet.problems.layouts import CONFIGURATION_NAMES
 from copinet.problems.rules import ATTRIBUTES, RULES
 
@@ -35,12 +36,17 @@ class Result:
 
     def of(self, agent: str, condition: str) -> pd.DataFrame:
         """Indexed by configuration; empty if that was not run."""
-        return _rows_of(self.accuracy, agent, condition)
+        return rows_of(self.accuracy, agent, condition)
 
 
-def _rows_of(accuracy: pd.DataFrame, agent: str, condition: str) -> pd.DataFrame:
+def rows_of(accuracy: pd.DataFrame, agent: str, condition: str) -> pd.DataFrame:
     rows = accuracy[(accuracy.agent == agent) & (accuracy.condition == condition)]
     return rows.set_index("configuration")
+
+
+def problem_sets(accuracy: pd.DataFrame) -> list[str]:
+    """The labels of the main problems and of the unbiased ones."""
+    return [each for each in accuracy.condition.unique() if not each.endswith(OTHER_CONTEXT)]
 
 
 def by_configuration(trials: pd.DataFrame) -> pd.DataFrame:
@@ -84,16 +90,16 @@ def summarise(done: Experiment) -> Result:
     ]
     accuracy = by_configuration(done.trials)
     profiles = {
-        name: _rows_of(accuracy, name, done.main.label).percent.to_dict() for name in done.training
+        name: rows_of(accuracy, name, done.main.label).percent.to_dict() for name in done.training
     }
     profiles["CoPINet (published)"] = RAVEN_COPINET.by_configuration
     correlations = {name: correlation_with_people(each) for name, each in profiles.items()}
     return Result(accuracy, by_rule(main, done.rules), correlations)
 
 
-def has_other_options(done: Experiment, result: Result) -> bool:
+def has_other_options(accuracy: pd.DataFrame) -> bool:
     """Whether the main problems' options plainly are not of the kind that people saw."""
-    heuristic = result.of(HEURISTIC, done.main.label)
+    heuristic = rows_of(accuracy, HEURISTIC, problem_sets(accuracy)[0])
     return len(heuristic) > 0 and bool(heuristic.high[ALL] < LEAST_BIAS)
 
 
