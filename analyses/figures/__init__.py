@@ -1,0 +1,1 @@
+"""Every figure and table, from the committed results and the shipped models."""
