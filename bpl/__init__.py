@@ -6,7 +6,7 @@ The names below are imported on first use, so that `import bpl` does not load to
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from bpl.settings import ParseSettings, RefitSettings, Settings
+from bpl.settings import MODELS, ParseSettings, RefitSettings, Settings
 
 if TYPE_CHECKING:
     from bpl.api import Classification, classify, classify_runs, parse, parse_images
@@ -18,8 +18,10 @@ if TYPE_CHECKING:
     from bpl.images import read_images
     from bpl.inference.posterior import Posterior
     from bpl.learning.learn import learn_library
+    from bpl.learning.likelihood import learn_likelihood
     from bpl.lesions import lesion
     from bpl.library import Library, load_library
+    from bpl.marks.likelihood import load_likelihood
     from bpl.saved import load_programs, save_programs
 
 _HOMES = {
@@ -32,12 +34,15 @@ _HOMES = {
     "images": ("read_images",),
     "inference.posterior": ("Posterior",),
     "learning.learn": ("learn_library",),
+    "learning.likelihood": ("learn_likelihood",),
+    "marks.likelihood": ("load_likelihood",),
     "lesions": ("lesion",),
     "library": ("Library", "load_library"),
     "saved": ("load_programs", "save_programs"),
 }
 
 __all__ = [
+    "MODELS",
     "Classification",
     "Library",
     "ParseSettings",
@@ -50,8 +55,10 @@ __all__ = [
     "concepts",
     "exemplars",
     "learn_library",
+    "learn_likelihood",
     "lesion",
     "load_library",
+    "load_likelihood",
     "load_programs",
     "parse",
     "parse_images",

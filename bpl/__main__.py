@@ -1,4 +1,4 @@
-"""python -m bpl learn | parse | classify | sample | exemplars | concepts | export"""
+"""python -m bpl"""
 
 from typing import get_args
 
@@ -10,7 +10,7 @@ from cogmodels import cli
 
 def main() -> None:
     options = tyro.extras.subcommand_cli_from_dict(
-        {command.__name__.lower(): command for command in get_args(Command)},
+        cli.by_name(get_args(Command)),
         prog="python -m bpl",
         description="Bayesian Program Learning for handwritten characters.",
     )

@@ -17,21 +17,23 @@ from scipy.special import log_softmax
 from bpl.images import ImageLike, Images, named_inputs
 from bpl.inference.posterior import Posterior
 from bpl.library import Library, load_library
+from bpl.marks.likelihood import load_likelihood
 from bpl.saved import parse_unless_saved
-from bpl.settings import Settings
+from bpl.settings import MODELS, Settings
 from bpl.work import Execution, compare_all
 from cogmodels.errors import UserError
 from cogmodels.jobs import Workers
 from omniglot.limits import MAX_PAIRS
 
-DEFAULTS = Settings()
+THOROUGH = Settings()
+DEFAULT_MODEL = MODELS["bpl"]
 
 
 @dataclass(frozen=True, eq=False)
 class Classification:
     """Test images scored against one example of each class."""
 
-    two_way_scores: np.ndarray  # [tests, classes] log P(T | C) + log P(C | T) - log P(C)
+    two_way_scores: np.ndarray  # [tests, classes] log-probabilities, up to a constant for each test
     class_posteriors: list[Posterior]
     test_posteriors: list[Posterior]
 
@@ -46,11 +48,16 @@ class Classification:
         return self.two_way_scores.argmax(1)
 
 
+def _library(library: Library | None, settings: Settings) -> Library:
+    library = library or load_library()
+    return library if settings.warp else library.without_warp()
+
+
 def parse_images(
     images: Images,
     *,
     library: Library | None = None,
-    settings: Settings = DEFAULTS,
+    settings: Settings = THOROUGH,
     seed: int = 0,
     workers: Workers = None,
     cache: Path | str | None = None,
@@ -59,7 +66,7 @@ def parse_images(
     """The posterior over programs for each image."""
     execution = Execution(workers, cache, progress)
     return parse_unless_saved(
-        library or load_library(), named_inputs(images), settings.parse, seed, execution
+        _library(library, settings), named_inputs(images), settings.parse, seed, execution
     )
 
 
@@ -67,7 +74,7 @@ def parse(
     image: ImageLike,
     *,
     library: Library | None = None,
-    settings: Settings = DEFAULTS,
+    settings: Settings = THOROUGH,
     seed: int = 0,
 ) -> Posterior:
     """The posterior over programs for one image."""
@@ -78,14 +85,19 @@ def classify_runs(
     runs: Sequence[tuple[Images, Images]],
     *,
     library: Library | None = None,
-    settings: Settings = DEFAULTS,
+    settings: Settings = DEFAULT_MODEL,
     seed: int = 0,
     workers: Workers = None,
     cache: Path | str | None = None,
     progress: bool = False,
 ) -> list[Classification]:
-    """Classify several runs, each given as its classes' examples and its test images."""
-    library, execution = library or load_library(), Execution(workers, cache, progress)
+    """Classify several runs, each given as its classes' examples and its test images.
+
+    `bpl.MODELS` has the `settings` of each form of the model.
+    """
+    library, execution = _library(library, settings), Execution(workers, cache, progress)
+    name = settings.refit.likelihood
+    likelihood = None if name == "pixels" else load_likelihood(name)
     named = [
         (named_inputs(classes, "class"), named_inputs(tests, "test")) for classes, tests in runs
     ]
@@ -98,7 +110,7 @@ def classify_runs(
     found = iter(parse_unless_saved(library, every, settings.parse, seed, execution))
     parsed = [[list(islice(found, len(images))) for images in run] for run in named]
     trials = [(classes, test) for classes, tests in parsed for test in tests]
-    rows = iter(compare_all(library, trials, settings.refit, execution))
+    rows = iter(compare_all(library, likelihood, trials, settings.refit, seed, execution))
     return [
         Classification(np.stack(list(islice(rows, len(tests)))), classes, tests)
         for classes, tests in parsed

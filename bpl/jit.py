@@ -10,14 +10,15 @@ from cogmodels.storage import source_fingerprint
 
 
 @cache
-def _ink_version() -> str:
-    return source_fingerprint(Path(__file__).parent / "ink")
+def _version(folder: Path) -> str:
+    return source_fingerprint(folder)
 
 
 def compiled(function: Callable[..., Any], parallel: bool = False) -> Callable[..., Any]:
-    """Compile on first use, and keep the result on disk until any file of the ink kernel changes.
+    """Compile on first use, and keep the result on disk until a file of its folder changes.
 
     There is no fastmath, under which code rounds differently when just compiled than when loaded,
     and a result would depend on which worker had computed it.
     """
-    return kernel(function, _ink_version(), error_model="numpy", parallel=parallel)
+    version = _version(Path(function.__code__.co_filename).parent)
+    return kernel(function, version, error_model="numpy", parallel=parallel)

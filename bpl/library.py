@@ -1,6 +1,6 @@
 """The library: everything that the model has learned about how people draw."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -87,6 +87,10 @@ class Library:
     def warps(self) -> bool:
         """Whether tokens are sheared and smoothly warped. In the paper they are not."""
         return bool(self.warp_sd > NEGLIGIBLE)
+
+    def without_warp(self) -> "Library":
+        off = torch.tensor(NEGLIGIBLE, dtype=torch.float64)
+        return replace(self, warp_sd=off, shear_sds=off.repeat(2))
 
     def save(self, path: Path | str) -> None:
         """Write the library in single precision."""

@@ -10,12 +10,16 @@ from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
+import torch
 
 from bpl.images import NamedImage
 from bpl.inference.infer import infer
 from bpl.inference.posterior import Posterior
 from bpl.inference.refit import two_way_scores
 from bpl.library import Library
+from bpl.marks.evidence import gather
+from bpl.marks.likelihood import Likelihood
+from bpl.marks.outline import Outline, outline
 from bpl.settings import ParseSettings, RefitSettings
 from cogmodels.errors import UserError
 from cogmodels.jobs import Workers, cached_map
@@ -42,7 +46,7 @@ class Execution:
 
 
 @cache
-def _code() -> str:
+def code_version() -> str:
     return fingerprint(source_fingerprint(Path(__file__).parent), versions())
 
 
@@ -61,7 +65,7 @@ def parse_all(
     seed: int,
     execution: Execution,
 ) -> list[Posterior]:
-    common = fingerprint(_code(), library.fingerprint, settings, seed)
+    common = fingerprint(code_version(), library.fingerprint, settings, seed)
     results = cached_map(
         partial(_parse, library, settings, seed),
         images,
@@ -72,29 +76,63 @@ def parse_all(
     return [Posterior.from_arrays(result) for result in results]
 
 
-def _compare(library: Library, settings: RefitSettings, job: list[Arrays]) -> Arrays:
+def _outline(library: Library, seed: int, job: Arrays) -> Arrays:
+    one = Posterior.from_arrays(job)
+    return outline(library, one.image, one.programs, derive_seed(seed, one.image)).to_arrays()
+
+
+def outline_all(
+    library: Library, posteriors: Sequence[Posterior], seed: int, execution: Execution
+) -> list[Arrays]:
+    jobs = [one.to_arrays() for one in posteriors]  # these are quicker to send than tensors
+    common = fingerprint(code_version(), library.fingerprint, seed)
+    return cached_map(
+        partial(_outline, library, seed),
+        jobs,
+        keys=[fingerprint(common, job) for job in jobs],
+        description="Sampling tokens",
+        **execution.options("bpl-outlines", len(jobs)),
+    )
+
+
+def _by_pixels(library: Library, settings: RefitSettings, job: list[Arrays]) -> Arrays:
     test, *classes = map(Posterior.from_arrays, job)
     return {"scores": two_way_scores(library, classes, test, settings).numpy()}
 
 
+def _by_marks(likelihood: Likelihood, settings: RefitSettings, job: list[Arrays]) -> Arrays:
+    test, *classes = map(Outline.from_arrays, job)
+    evidence = gather([(one, test) for one in classes], settings.steps)
+    with torch.no_grad():
+        return {"scores": likelihood(evidence).double().numpy()}
+
+
 def compare_all(
     library: Library,
+    likelihood: Likelihood | None,  # None for the likelihood of pixels
     trials: Sequence[tuple[Sequence[Posterior], Posterior]],
     settings: RefitSettings,
+    seed: int,
     execution: Execution,
 ) -> list[np.ndarray]:
     """Scores [classes] for each trial's classes and test image."""
-    distinct = dict.fromkeys(one for classes, test in trials for one in (test, *classes))
-    arrays = {one: one.to_arrays() for one in distinct}  # these are quicker to send than tensors
+    distinct = list(dict.fromkeys(one for classes, test in trials for one in (test, *classes)))
+    if likelihood is None:
+        prepared, model = [one.to_arrays() for one in distinct], library.fingerprint
+        compare = partial(_by_pixels, library, settings)
+    else:
+        prepared, model = outline_all(library, distinct, seed, execution), likelihood.fingerprint
+        compare = partial(_by_marks, likelihood, settings)
+    arrays = dict(zip(distinct, prepared, strict=True))
     names = {one: fingerprint(arrays[one]) for one in distinct}
     groups = [
         [(test, *classes[n : n + CLASSES_AT_ONCE]) for n in range(0, len(classes), CLASSES_AT_ONCE)]
         for classes, test in trials
     ]
     jobs = [job for group in groups for job in group]
-    common = fingerprint(_code(), library.fingerprint, settings)
+    common = fingerprint(code_version(), model, settings)
     results = cached_map(
-        partial(_compare, library, settings),
+        compare,
         [[arrays[one] for one in job] for job in jobs],
         keys=[fingerprint(common, [names[one] for one in job]) for job in jobs],
         description="Classifying",

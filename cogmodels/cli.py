@@ -1,12 +1,18 @@
-"""How every command ends when it cannot finish."""
+"""What commands are called, and how each ends when it cannot finish."""
 
 import os
+import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from typing import Any, NoReturn, TextIO
 
 from cogmodels.errors import UserError
+
+
+def by_name(commands: Iterable[type]) -> dict[str, type]:
+    """Each subcommand is named after the class of its options, as train-oneshot is."""
+    return {re.sub(r"\B(?=[A-Z])", "-", each.__name__).lower(): each for each in commands}
 
 
 def run(main: Callable[[], None]) -> None:

@@ -1,6 +1,5 @@
 """python -m copinet"""
 
-import re
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -10,7 +9,6 @@ import tyro
 from cogmodels import cli
 from copinet.commands import evaluate, generate, pack, solve, train, train_oneshot
 
-# Each subcommand is named after the class of its options, as train-oneshot is.
 COMMANDS: dict[type, Callable[[Any], None]] = {
     generate.Generate: generate.run,
     pack.Pack: pack.run,
@@ -23,7 +21,7 @@ COMMANDS: dict[type, Callable[[Any], None]] = {
 
 def main() -> None:
     options = tyro.extras.subcommand_cli_from_dict(
-        {re.sub(r"\B(?=[A-Z])", "-", each.__name__).lower(): each for each in COMMANDS},
+        cli.by_name(COMMANDS),
         prog="python -m copinet",
         description="Matrix reasoning problems, and networks for them and for one-shot learning.",
     )

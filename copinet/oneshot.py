@@ -1,17 +1,13 @@
 """A one-shot network's scores for the trials of an Omniglot run."""
 
-from collections.abc import Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from cogmodels.storage import fingerprint
-from copinet.networks.models import Model
 from copinet.networks.network import Network
 from copinet.networks.oneshot import OneShotNetwork
 from copinet.networks.views import ORIENTATIONS, crop, orient, view
-from omniglot import Run
 
 _IMAGES, _PAIRS = 32, 512  # at a time, each in all orientations
 
@@ -31,20 +27,6 @@ def classify(
     classes, tests = (_embed(network.eval(), each) for each in (class_images, test_images))
     chunks = tests.split(max(1, _PAIRS // len(class_images)), 1)
     return torch.cat([network.compare(each, classes).mean(0) for each in chunks]).cpu().numpy()
-
-
-def image_hashes(images: np.ndarray) -> np.ndarray:  # bool [images, 105, 105] -> uint64 [images]
-    """What a model keeps of its training images, to know them again."""
-    return np.array([int(fingerprint(np.packbits(each))[:16], 16) for each in images], np.uint64)
-
-
-def seen_trials(model: Model, runs: Sequence[Run]) -> int:
-    """How many trials have a training image of the model's as their test or their right class."""
-    known, count = set(model.seen.tolist()), 0
-    for run in runs:
-        tests, classes = image_hashes(run.test_images), image_hashes(run.class_images)[run.answers]
-        count += sum(not known.isdisjoint(pair) for pair in np.stack([tests, classes], 1).tolist())
-    return count
 
 
 def _embed(network: OneShotNetwork, images: np.ndarray) -> Tensor:  # [8, images, *embedding]

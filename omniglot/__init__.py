@@ -5,6 +5,7 @@ The torch Dataset is in `omniglot.dataset`, so that importing this package does 
 
 from omniglot.batch import Batch
 from omniglot.drawings import SPLITS, Drawing, load_drawings
+from omniglot.familiar import image_hashes, seen_trials
 from omniglot.images import read_image, see, write_image
 from omniglot.intake.seen import Seen
 from omniglot.intake.style import IMAGE_SIZE
@@ -19,6 +20,7 @@ __all__ = [
     "Drawing",
     "Run",
     "Seen",
+    "image_hashes",
     "is_official",
     "load_drawings",
     "load_runs",
@@ -29,5 +31,6 @@ __all__ = [
     "sample_runs",
     "save_runs",
     "see",
+    "seen_trials",
     "write_image",
 ]

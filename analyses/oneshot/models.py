@@ -9,14 +9,20 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from analyses.oneshot.options import Options
+from bpl.settings import MODELS
 from cogmodels.errors import UserError
-from omniglot import Run
+from cogmodels.storage import fingerprint
+from copinet.networks.settings import ONE_SHOT
+from omniglot import Run, seen_trials
 
 Picture = Callable[[Axes], object]
 Subject = TypeVar("Subject")
 
 TITLES = {
     "bpl": "BPL",
+    "bpl-quick": "BPL, quick",
+    "bpl-pixels": "BPL on pixels",
+    "bpl-2015": "BPL as in 2015",
     "hausdorff": "Modified Hausdorff",
     "convnet": "Convnet",
     "siamese": "Siamese network",
@@ -45,7 +51,7 @@ class Outcome:
 
 
 def take_trials(runs: Sequence[Run], options: Options) -> Outcome:
-    if options.model == "bpl":
+    if options.model in MODELS:
         return _run_bpl(runs, options)
     if options.model not in TITLES and not Path(options.model).exists():
         raise UserError(
@@ -62,7 +68,22 @@ def _run_bpl(runs: Sequence[Run], options: Options) -> Outcome:
     import bpl  # loads torch
     from bpl.pictures import draw_parse
 
-    library = options.load_library()
+    library, settings = options.load_library(), options.settings.applied_to(options.model)
+    title = library.title.replace("BPL", TITLES[options.model], 1)
+    notes = [Path(options.library).name] if options.library else []
+    provenance: dict[str, Any] = {
+        "library_fingerprint": library.fingerprint,
+        "model_settings": settings,
+    }
+    seen = 0
+    if (name := settings.refit.likelihood) != "pixels":
+        likelihood = bpl.load_likelihood(name)
+        seen = seen_trials(likelihood.seen, runs)
+        provenance |= {"likelihood": likelihood.origin, "trials_seen_in_training": seen}
+        if name != "marks":
+            notes.append(f"likelihood: {Path(name).name}")
+        elif options.library:  # a small library must not pass for all that was learned
+            notes.append(f"likelihood from {len(likelihood.origin['alphabets'])} alphabets")
     named = [
         (
             dict(zip(run.class_names, run.class_images, strict=True)),
@@ -71,7 +92,7 @@ def _run_bpl(runs: Sequence[Run], options: Options) -> Outcome:
         for run in runs
     ]
     classifications = bpl.classify_runs(
-        named, library=library, settings=options.settings, **options.work_options()
+        named, library=library, settings=settings, **options.work_options()
     )
     responses = [
         Response(
@@ -82,12 +103,13 @@ def _run_bpl(runs: Sequence[Run], options: Options) -> Outcome:
         for result in classifications
     ]
     return Outcome(
-        options.agent,
-        library.title + (f" ({Path(options.library).name})" if options.library else ""),
+        options.agent(options.model),
+        title + f" ({'; '.join(notes)})" * bool(notes),
         responses,
         probabilistic=True,
         picture_note="Each image is shown with its best parse.",
-        provenance={"library_fingerprint": library.fingerprint},
+        provenance=provenance,
+        warning=_seen_warning("BPL's likelihood", seen, runs),
     )
 
 
@@ -101,16 +123,30 @@ def _run_hausdorff(runs: Sequence[Run]) -> Outcome:
 
 
 def _run_network(runs: Sequence[Run], model: str) -> Outcome:
-    from analyses.oneshot.networks import score_runs  # loads torch
+    from copinet.networks.models import load_model, weights_of  # loads torch
+    from copinet.oneshot import classify
 
-    result = score_runs(runs, model)
+    loaded = load_model(model, kind=ONE_SHOT)
+    seen, network = seen_trials(loaded.seen, runs), loaded.network
     return Outcome(
         model,
-        TITLES[result.network] + f" ({Path(model).name})" * (model not in TITLES),
-        list(map(_from_pixels, runs, result.scores)),
+        TITLES[type(network).__name__.lower()] + f" ({Path(model).name})" * (model not in TITLES),
+        [_from_pixels(run, classify(network, run.class_images, run.test_images)) for run in runs],
         probabilistic=True,
-        provenance=result.provenance,
-        warning=result.warning,
+        provenance={
+            "weights_fingerprint": fingerprint(weights_of(network)),
+            "training": loaded.training,
+            "trials_seen_in_training": seen,
+        },
+        warning=_seen_warning(model, seen, runs),
+    )
+
+
+def _seen_warning(model: str, seen: int, runs: Sequence[Run]) -> str:
+    trials = sum(len(run.answers) for run in runs)
+    return bool(seen) * (
+        f"warning: {model} was trained on images of {seen:,} of these {trials:,} trials, so its "
+        "error here is too low for one-shot learning. Use alphabets that it has not seen."
     )
 
 

@@ -7,8 +7,8 @@ from typing import Annotated
 import tyro
 
 from analyses.humans.options import Humans
+from bpl.cli.changes import Changes
 from bpl.cli.options import Prior, Work
-from bpl.settings import Settings
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,8 +20,8 @@ class Trials(Work):
     data: Annotated[str | None, tyro.conf.arg(metavar="PATH|prior")] = None
     # Only these runs, such as 1 2 for run01 and run02. By default all.
     runs: tuple[int, ...] = ()
-    # BPL's inference settings.
-    settings: Settings = field(default_factory=Settings)
+    # Changes to BPL's settings.
+    settings: Changes = field(default_factory=Changes)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,8 +31,9 @@ class Options(Humans, Trials, Prior):
     With --humans, compare models with people's own responses, item by item.
     """
 
-    # bpl; hausdorff, the pixel baseline; a network: convnet, siamese or contrast; or the file of a
-    # network from 'python -m copinet train-oneshot'.
+    # bpl; bpl-quick, with rough parses; bpl-pixels, without the learned likelihood; bpl-2015, the
+    # paper's model; hausdorff; a network: convnet, siamese or contrast; or the file of a network
+    # from 'python -m copinet train-oneshot'.
     model: Annotated[str, tyro.conf.arg(metavar="NAME|FILE")] = "bpl"
     # With --humans: several models in place of --model.
     models: Annotated[tuple[str, ...] | None, tyro.conf.arg(metavar="NAME|FILE...")] = None

@@ -10,6 +10,7 @@ from analyses.humans.responses import read_responses
 from analyses.oneshot.data import load_benchmark
 from analyses.oneshot.models import take_trials
 from analyses.oneshot.options import Options
+from bpl.settings import MODELS
 
 
 def compare_with_people(options: Options, started: float, warn: Callable[[str], None]) -> str:
@@ -23,13 +24,13 @@ def compare_with_people(options: Options, started: float, warn: Callable[[str], 
     ]
     trials = match(responses, items)
     names = list(dict.fromkeys((options.model,) if options.models is None else options.models))
-    agents = [options.agent if name == "bpl" else name for name in names]
+    agents = [options.agent(name) if name in MODELS else name for name in names]
     own = command.prepare(options, trials, agents, options.out)
 
     seen = {item.group for item in trials.items}
     runs, models, origins = [run for run in benchmark.runs if run.name in seen], {}, {}
-    for name in sorted(names, key=lambda name: name == "bpl"):  # a typo must not wait for BPL
-        lesion = "none" if name != "bpl" and "bpl" in names else options.lesion
+    for name in sorted(names, key=lambda name: name in MODELS):  # a typo must not wait for BPL
+        lesion = "none" if name not in MODELS and MODELS.keys() & names else options.lesion
         outcome = take_trials(runs, replace(options, model=name, lesion=lesion))
         if outcome.warning:
             warn(outcome.warning)

@@ -2,47 +2,33 @@
 
 import sys
 import time
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 import bpl
-import omniglot
 from bpl import pictures
-from bpl.cli import drawings
+from bpl.cli import drawings, learning
 from bpl.cli.files import image_files, read_files, result_stems, usable
-from bpl.cli.options import Classify, Command, Concepts, Exemplars, Export, Learn, Parse, Sample
+from bpl.cli.options import (
+    Classify,
+    Command,
+    Concepts,
+    Exemplars,
+    Export,
+    Learn,
+    LearnLikelihood,
+    Parse,
+    Sample,
+)
+from bpl.cli.outcome import Outcome
 from bpl.images import PARSE, SAVED
-from bpl.library import SHIPPED, describe
 from cogmodels.errors import UserError
 from cogmodels.runtime import write_summary
 from cogmodels.storage import fingerprint, prepare_folder
 from cogmodels.trials import trial_table, write_trials
 from omniglot import record
-
-
-@dataclass(frozen=True)
-class Outcome:
-    figures: dict[str, Any]  # for summary.json
-    batch: omniglot.Batch | None = None  # the images that it was given
-    data_fingerprint: str | None = None  # of other data
-
-
-def _learn(options: Learn) -> Outcome:
-    path = options.out / SHIPPED.name
-    if path.exists():
-        raise UserError(f"{path}: exists already. Choose another --out, or remove it.")
-    drawings = omniglot.load_drawings(options.data, strokes=True)
-    library = bpl.learn_library(drawings, **options.work_options())
-    library.save(path)
-    statistics = describe(library)
-    print(f"A library {library.origin['source']}:")
-    for name, values in statistics.items():
-        print(f"  {name:28}", *(f"{value:.3g}" for value in values))
-    print(f"Use it with --library {path}")
-    return Outcome(library.origin | statistics, None, library.origin["data_fingerprint"])
 
 
 def _parse(options: Parse) -> Outcome:
@@ -75,12 +61,18 @@ def _classify(options: Classify) -> Outcome:
     if len(examples) < len(classes):
         raise UserError(f"{batch.refusals()} Without a class, its tests would be given to others.")
     questions = usable(batch, tests)
+    settings = options.settings.applied_to(options.model)
     result = bpl.classify(
-        examples, questions, library=library, settings=options.settings, **options.work_options()
+        examples, questions, library=library, settings=settings, **options.work_options()
     )
     names, items = list(examples), list(questions)
     trials = trial_table(
-        result.scores, None, agent=options.agent, condition="", items=items, options=names
+        result.scores,
+        None,
+        agent=options.agent(options.model),
+        condition="",
+        items=items,
+        options=names,
     )
     write_trials(options.out / "trials.csv", trials)
     pairs = pd.MultiIndex.from_product([items, names], names=["item", "class"]).to_frame(
@@ -92,6 +84,7 @@ def _classify(options: Classify) -> Outcome:
         print(f"{item} -> {choice}")
     figures = {
         "library_fingerprint": library.fingerprint,
+        "model_settings": settings,
         "classes": len(names),
         "tests": len(items),
     }
@@ -154,7 +147,8 @@ def run(options: Command) -> None:
     started = time.perf_counter()
     prepare_folder(options.out)
     commands: dict[type, Any] = {
-        Learn: _learn,
+        Learn: learning.learn,
+        LearnLikelihood: learning.learn_likelihood,
         Parse: _parse,
         Classify: _classify,
         Sample: _sample,

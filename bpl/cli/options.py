@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import tyro
 
-from bpl.settings import Lesion, ParseSettings, Settings
+from bpl.cli.changes import Changes
+from bpl.settings import LEARNING_ROUNDS, Lesion, ModelName, ParseSettings
 from cogmodels.options import Parallel
 
 if TYPE_CHECKING:
@@ -31,11 +32,10 @@ class Prior:
     # take away compositionality.
     lesion: Lesion = "none"
 
-    @property
-    def agent(self) -> str:
+    def agent(self, model: str = "bpl") -> str:
         """For trial tables, in which a changed model must not pass for the default one."""
         library = f"-{Path(self.library).stem}" if self.library else ""
-        return f"bpl{library}" + f"-{self.lesion}-lesion" * (self.lesion != "none")
+        return model + library + f"-{self.lesion}-lesion" * (self.lesion != "none")
 
     def load_library(self) -> "Library":
         import bpl
@@ -75,6 +75,22 @@ class Learn(Work):
 
 
 @dataclass(frozen=True, kw_only=True)
+class LearnLikelihood(Work):
+    """Learn the likelihood of marks from images of characters, each drawn by several people."""
+
+    # background (thirty alphabets), small (eight), small1 or small2 (five), or a folder or zip of
+    # images in Omniglot's layout.
+    data: Annotated[str, tyro.conf.arg(metavar="SPLIT|PATH")] = "background"
+    # Alphabets to leave out, so that they can test it.
+    held_out: Annotated[tuple[str, ...], tyro.conf.arg(metavar="ALPHABET...")] = ()
+    # Each takes a hundred one-shot runs.
+    rounds: int = LEARNING_ROUNDS
+    library: LibraryName = None
+    # The folder for likelihood.safetensors and summary.json.
+    out: Path = Path("results/learn-likelihood")
+
+
+@dataclass(frozen=True, kw_only=True)
 class Parse(Work, Prior):
     """Find the programs that could have drawn each image."""
 
@@ -97,7 +113,9 @@ class Classify(Work, Prior):
     tests: Annotated[tuple[Path, ...], tyro.conf.arg(metavar="IMAGE...")]
     # The folder for trials.csv, scores.csv, choices.png and summary.json.
     out: Path = Path("results/classify")
-    settings: Settings = field(default_factory=Settings)
+    # bpl-quick parses roughly; bpl-pixels has no learned likelihood; bpl-2015 is the paper's model.
+    model: ModelName = "bpl"
+    settings: Changes = field(default_factory=Changes)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -154,4 +172,4 @@ class Export:
     out: Path = Path("results/export")
 
 
-Command = Learn | Parse | Classify | Sample | Exemplars | Concepts | Export
+Command = Learn | LearnLikelihood | Parse | Classify | Sample | Exemplars | Concepts | Export

@@ -102,11 +102,18 @@ def find_programs(
         programs, images = to_programs(library, sketches, pen), pixels.expand(len(sketches), -1, -1)
         return fit(library, programs, images, UNWARPED_PROGRAM, settings.fit_steps, weight)
 
+    def finished(programs: Programs) -> Programs:
+        with seeded(seed):
+            return in_lesioned_order(library, programs)
+
     prior = partial(score_sketches, library, image=None, pen=FITTED)
     joint = partial(score_sketches, library, image=pixels, pen=FITTED, pixel_weight=weight)
 
     sketches = propose(library, image, settings, seed)
     scores = score_sketches(library, sketches, pixels, UNFITTED, weight)
+    if not settings.fit_steps:
+        best = _best_distinct(sketches, scores, settings.programs)
+        return finished(to_programs(library, best, UNFITTED))
     sketches = motor.stroke_splines(
         fitted(_best_distinct(sketches, scores, settings.shortlist), UNFITTED)
     )
@@ -119,8 +126,7 @@ def find_programs(
     if len(best) < settings.programs:  # a simple shape: its best programs' neighbours will do
         sketches = best + [near for sketch in best for near in moves(sketch)]
         best = _best_distinct(sketches, joint(sketches), settings.programs)
-    with seeded(seed):
-        return in_lesioned_order(library, fitted(best, FITTED))
+    return finished(fitted(best, FITTED))
 
 
 def infer(library: Library, image: np.ndarray, settings: ParseSettings, seed: int) -> Posterior:

@@ -39,9 +39,8 @@ def run(options: TrainOneshot) -> None:
     device, start = begin(options, ONE_SHOT)
 
     from copinet.networks.oneshot import new_network
-    from copinet.oneshot import seen_trials
     from copinet.training.characters import Characters
-    from omniglot import load_drawings
+    from omniglot import load_drawings, seen_trials
 
     task = Characters(
         Path(options.data).resolve().name,
@@ -51,7 +50,7 @@ def run(options: TrainOneshot) -> None:
         ways=options.ways,
         val_runs=options.val_runs,
     )
-    if start and seen_trials(start, task.runs):
+    if start and seen_trials(start.seen, task.runs):
         raise UserError(
             f"{start.name}: was trained on the alphabets of --held-out. Hold out others."
         )

@@ -16,11 +16,11 @@ from copinet.networks.network import Network
 from copinet.networks.oneshot import Episodes
 from copinet.networks.settings import Precision
 from copinet.networks.views import ORIENTATIONS, crop, orient, random_warps, view
-from copinet.oneshot import classify, image_hashes
+from copinet.oneshot import classify
 from copinet.problems.settings import Order
 from copinet.training.settings import Training
 from copinet.training.task import Task
-from omniglot import Drawing, runs_fingerprint, sample_runs
+from omniglot import Drawing, image_hashes, runs_fingerprint, sample_runs
 
 
 class Characters(Task):

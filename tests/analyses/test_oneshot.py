@@ -67,7 +67,7 @@ def test_a_users_runs(oneshot, bar_runs, tmp_path, capsys):
         (["--data", "nowhere"], "nowhere: no such file"),
         (["--data", "mine", "--runs", "3"], "no run 3. Choose from 1 2"),
         (["--data", "mine", "--out", "mine/run01/class_labels.txt"], "class_labels.txt: "),
-        (["--settings.refit.steps", "0"], "steps is 0"),
+        (["--settings.parse.walks", "0"], "walks is 0"),
         ([], "could not be downloaded"),
     ],
 )

@@ -36,7 +36,8 @@ def test_the_command_takes_libraries_lesions_and_networks(bar_runs, tmp_path, mo
     monkeypatch.setattr(sys, "argv", [*line.split(), "hausdorff", "small1", "token", "contrast"])
     cli.run(main)
     agents = pd.read_csv(tmp_path / "trials.csv").groupby("agent", sort=False)["correct"].sum()
-    assert list(agents.index) == ["hausdorff", "bpl-small1", "bpl-token-lesion", "contrast"]
+    changed = ["bpl-pixels-small1", "bpl-pixels-token-lesion"]
+    assert list(agents.index) == ["hausdorff", *changed, "contrast"]
     assert pd.read_csv(tmp_path / "errors.csv")["wrong"].tolist() == (3 - agents).tolist()
     assert agents["hausdorff"] == 3
     assert (tmp_path / "errors.png").exists()

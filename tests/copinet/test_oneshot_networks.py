@@ -6,19 +6,20 @@ import pytest
 import torch
 from PIL import Image, ImageDraw
 
-from analyses.oneshot.networks import score_runs
+from analyses.oneshot.models import TITLES, take_trials
+from analyses.oneshot.options import Options
 from cogmodels.errors import UserError
 from copinet.commands.train_oneshot import HELD_OUT
 from copinet.networks.models import load_model
 from copinet.networks.oneshot import new_network
 from copinet.networks.settings import ONE_SHOT
 from copinet.networks.views import compositions, crop, orient
-from copinet.oneshot import classify, seen_trials
+from copinet.oneshot import classify
 from copinet.problems.settings import Order
 from copinet.training.characters import Characters
 from copinet.training.loop import train
 from copinet.training.settings import EpisodeTraining
-from omniglot import Drawing, load_drawings, load_runs, sample_runs, write_image
+from omniglot import Drawing, load_drawings, load_runs, sample_runs, seen_trials, write_image
 
 CPU = torch.device("cpu")
 each_network = pytest.mark.parametrize("name", ONE_SHOT.shipped)
@@ -130,12 +131,16 @@ def test_contrast_depends_on_the_rivals_and_not_on_their_number(scribbles):
     assert three.argmax() == 0
 
 
+def score_runs(runs, model):
+    return take_trials(runs, Options(model=str(model)))
+
+
 @each_network
 def test_a_shipped_network_knows_what_it_was_trained_on(small, bar_runs, name):
     result = score_runs([*sample_runs(small, count=1, ways=5), *bar_runs], name)
-    assert [each.shape for each in result.scores] == [(5, 5), (3, 4), (3, 4)]
+    assert [each.scores.shape for each in result.responses] == [(5, 5), (3, 4), (3, 4)]
     assert f"{name} was trained on images of 5 of these 11 trials" in result.warning
-    assert result.network == name
+    assert result.title == TITLES[name]
     assert not score_runs(bar_runs, name).warning
 
 
@@ -143,9 +148,9 @@ def test_shipped_networks_do_well_on_the_alphabets_held_out(data_file):
     runs = load_runs(data_file("omniglot/dev_runs.zip"))
     for name in ONE_SHOT.shipped:
         model = load_model(name, kind=ONE_SHOT)
-        unseen = [run for run in runs if not seen_trials(model, [run])]
+        unseen = [run for run in runs if not seen_trials(model.seen, [run])]
         assert len(unseen) == 2 * len(HELD_OUT)
-        scores = score_runs(unseen[::2], name).scores
+        scores = [each.scores for each in score_runs(unseen[::2], name).responses]
         answers = np.concatenate([run.answers for run in unseen[::2]])
         assert (np.concatenate(scores).argmax(1) == answers).mean() > 0.85
 
@@ -161,7 +166,8 @@ def test_a_network_of_ones_own_is_trained_further_and_scored(
     run(*further)
     assert json.loads((second.parent / "training.json").read_text())["figures"]["steps"] == 2
     result = score_runs(sample_runs(scribbles, count=3, ways=5), second)
-    assert (result.network, result.provenance["trials_seen_in_training"]) == ("convnet", 10)
+    assert result.title.startswith("Convnet")
+    assert result.provenance["trials_seen_in_training"] == 10
     json.dumps(result.provenance)
 
 
@@ -170,9 +176,9 @@ def test_a_model_of_the_wrong_kind_is_refused(refusal, command, bar_runs, tmp_pa
     line = refusal(*command, "--start-from", "copinet-fair", "--out", tmp_path)
     assert "holds a matrix model" in line
     with pytest.raises(UserError, match="holds a matrix model"):
-        score_runs(bar_runs, "copinet-fair")
+        load_model("copinet-fair", kind=ONE_SHOT)
     with pytest.raises(UserError, match=r"no such model\. Give convnet or"):
-        score_runs(bar_runs, "resnet")
+        load_model("resnet", kind=ONE_SHOT)
 
 
 @pytest.mark.parametrize(
