@@ -25,11 +25,15 @@ def main() -> None:
     from cogmodels.runtime import write_summary
     from cogmodels.storage import prepare_folder
     from cogmodels.trials import write_trials
+    from omniglot import Batch, record
 
-    benchmark = data.load_benchmark(options, options.library)
+    benchmark = data.load_benchmark(options, options.library, batch := Batch())
     if note := report.unlabelled_note(benchmark):
         print(note, file=sys.stderr)
     prepare_folder(options.out)
+    images = record.save_record(options.out, batch)
+    for note in record.notes(options.out, batch):
+        print(note, file=sys.stderr)
 
     outcome = models.take_trials(benchmark.runs, options)
     if outcome.warning:
@@ -39,7 +43,7 @@ def main() -> None:
     result = results.summarise(benchmark, trials, outcome.title, seed=options.seed)
     write_summary(
         options.out / "summary.json",
-        figures=results.summary_figures(result) | outcome.provenance,
+        figures=results.summary_figures(result) | outcome.provenance | {"images": images},
         settings=options,
         seed=options.seed,
         data_fingerprint=benchmark.fingerprint,
@@ -50,6 +54,7 @@ def main() -> None:
     figures.save_comparison(options.out / "oneshot.png", result)
     pages = sheet.save_error_sheets(options.out, benchmark, outcome, trials)
     print(report.closing(benchmark, result, options.out, pages))
+    record.check_complete(options.out, batch)
 
 
 if __name__ == "__main__":

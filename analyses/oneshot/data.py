@@ -10,7 +10,7 @@ import numpy as np
 from analyses.oneshot.options import Trials
 from cogmodels.errors import UserError
 from cogmodels.runtime import derive_seed
-from omniglot import Run, is_official, load_runs, make_run, runs_fingerprint
+from omniglot import Batch, Run, is_official, load_runs, make_run, runs_fingerprint
 
 PRIOR_RUNS, PRIOR_WAYS = 2, 10
 
@@ -32,8 +32,10 @@ class Benchmark:
         return runs_fingerprint(self.runs)
 
 
-def load_benchmark(options: Trials, library: str | None = None) -> Benchmark:
-    """`library` generates the characters, if those of the prior are asked for."""
+def load_benchmark(
+    options: Trials, library: str | None = None, batch: Batch | None = None
+) -> Benchmark:
+    """`library` generates the prior's characters, if asked for; `batch` is `load_runs`'s."""
     if options.data == "prior":
         return Benchmark(
             select_runs(_prior_runs(library, options.seed), options.runs),
@@ -41,7 +43,7 @@ def load_benchmark(options: Trials, library: str | None = None) -> Benchmark:
             "characters generated from BPL's own prior, not Omniglot",
             generated=True,
         )
-    every = load_runs(options.data)
+    every = load_runs(options.data, batch)
     runs = select_runs(every, options.runs)
     if is_official(every):
         condition, description = "official", "the official Omniglot runs"

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
+from PIL import Image
 
 from analyses.oneshot import report, sheet
 from analyses.oneshot.__main__ import main
@@ -134,3 +135,15 @@ def test_bpl_on_its_own_characters_is_labelled_so(oneshot, tmp_path):
     assert figures["overall"]["count"] <= 2
     assert ((trials["p_answer"] > 0.5) <= trials["correct"]).all()
     assert (tmp_path / "out/errors.png").exists()
+
+
+def test_runs_of_users_pictures_finish_without_those_refused(oneshot, bar_runs, tmp_path, capsys):
+    save_runs(bar_runs, tmp_path / "mine")
+    Image.new("L", (300, 200)).save(tmp_path / "mine/run01/test/item02.png")
+    scan = tmp_path / "mine/run02/test/item01.png"
+    Image.open(scan).resize((900, 800)).save(scan)
+    with pytest.raises(SystemExit, match="2"):
+        oneshot("--data", tmp_path / "mine")
+    assert "item02.png: is blank" in capsys.readouterr().err
+    assert pd.read_csv(tmp_path / "out/trials.csv")["correct"].tolist() == [1] * 5
+    assert (tmp_path / "out/seen/item01.seen.png").exists()

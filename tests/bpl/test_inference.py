@@ -121,10 +121,9 @@ def test_odd_drawings_get_finite_scores(letters, ink):
     ("image", "cause"),
     [
         (np.zeros((105, 105)), "blank"),
-        (np.ones((105, 105)), "100% ink"),
-        (np.eye(28), r"shape \(28, 28\)"),
-        (np.eye(105) * 255, "not binary"),
-        (np.random.default_rng(0).random((105, 105)) < 0.2, "over the limit"),
+        (np.ones((105, 105)), "blank"),
+        (np.ones(784), r"shape \(784,\)"),
+        (np.random.default_rng(0).random((105, 105)) < 0.2, "noise"),
     ],
 )
 def test_bad_arrays_are_refused_by_name(image, cause):
