@@ -5,8 +5,11 @@ the other, and back. Both sets lie on a grid, so the nearest ink in each row can
 for each column, and a pixel then searches rows, not all other pixels. The result is exact.
 """
 
-import numba
+from functools import partial
+
 import numpy as np
+
+from cogmodels.kernels import kernel
 
 _FAR = 1e9  # pixels; finite, so that the search below can be vectorised
 
@@ -32,7 +35,7 @@ def _ink(image: np.ndarray) -> np.ndarray:  # int [2, pixels]: rows and columns,
     return np.array(np.nonzero(image))
 
 
-@numba.njit(cache=True, fastmath=True)
+@partial(kernel, fastmath=True)
 def _mean_distance(source: np.ndarray, target: np.ndarray, width: int) -> float:
     """The mean distance from `source` to the nearest of `target`, once their centres coincide."""
     down = target[0].mean() - source[0].mean()

@@ -14,7 +14,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 PACKAGES = "analyses", "bpl", "cogmodels", "copinet", "omniglot"
 # Modules that come with a declared package: with Dask or torch.
-BROUGHT = {"cloudpickle", "distributed", "filelock", "triton"}
+BROUGHT = {"cloudpickle", "distributed", "triton"}
 
 
 def files_of(root):

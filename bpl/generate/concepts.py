@@ -27,6 +27,7 @@ from bpl.program import Programs
 from bpl.seeding import seeded
 from bpl.work import Execution
 from cogmodels.errors import UserError
+from cogmodels.jobs import Workers
 from cogmodels.runtime import derive_seed
 
 MOST_EXAMPLES = 200
@@ -44,7 +45,7 @@ def concepts(
     reuse: bool = True,
     library: Library | None = None,
     seed: int = 0,
-    workers: int | None = None,
+    workers: Workers = None,
     cache: Path | str | None = None,
     progress: bool = False,
 ) -> Samples:

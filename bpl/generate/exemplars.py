@@ -19,6 +19,7 @@ from bpl.seeding import seeded
 from bpl.settings import MOST_VARIATION
 from bpl.work import Execution
 from cogmodels.errors import UserError
+from cogmodels.jobs import Workers
 from cogmodels.runtime import derive_seed
 
 TRIES = 4  # tokens for each drawing
@@ -31,7 +32,7 @@ def exemplars(
     variation: float = 1.0,
     library: Library | None = None,
     seed: int = 0,
-    workers: int | None = None,
+    workers: Workers = None,
     cache: Path | str | None = None,
     progress: bool = False,
 ) -> Samples:
@@ -71,10 +72,10 @@ def _redraw(hands: list[Library], posterior: Posterior, count: int) -> Programs:
 def _watched(hand: Library, programs: Programs, rows: Tensor) -> Programs:
     """People watch the pen, so lines that met still meet and others stay apart. Of a few tokens
     for each row, keep the one whose pieces and loops are most like the program's own."""
-    kept = []
+    kept, own = [], topology(render(programs))
     for some in rows.split(BATCH // TRIES):
         tokens = redrawn(hand, programs, some.repeat_interleave(TRIES))
-        wanted = topology(render(programs.select(some)))
+        wanted = own[some.numpy()]
         found = topology(render(tokens)).reshape(len(some), TRIES, -1)
         best = torch.from_numpy(np.abs(found - wanted[:, None]).sum(2).argmin(1))
         kept.append(tokens.select(TRIES * torch.arange(len(some)) + best))

@@ -15,7 +15,7 @@ from bpl.learning.segmentation import PenStroke, segment
 from bpl.learning.variation import learn_variation
 from bpl.library import TABULATED, Library
 from cogmodels.errors import UserError
-from cogmodels.jobs import one_thread
+from cogmodels.jobs import Workers, one_thread
 from cogmodels.storage import Arrays, fingerprint
 from omniglot import Drawing
 
@@ -64,7 +64,7 @@ def learn_library(
     drawings: Sequence[Drawing],
     *,
     seed: int = 0,
-    workers: int | None = None,
+    workers: Workers = None,
     cache: Path | None = None,
     progress: bool = False,
 ) -> Library:
