@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 from scipy.special import log_softmax
 
-from bpl.images import ImageLike, Images, named_inputs
+from bpl.images import ImageLike, Images, image_of, named_inputs
 from bpl.inference.posterior import Posterior
 from bpl.library import Library, load_library
 from bpl.marks.likelihood import load_likelihood
@@ -26,7 +26,6 @@ from cogmodels.jobs import Workers
 from omniglot.limits import MAX_PAIRS
 
 THOROUGH = Settings()
-DEFAULT_MODEL = MODELS["bpl"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +35,7 @@ class Classification:
     two_way_scores: np.ndarray  # [tests, classes] log-probabilities, up to a constant for each test
     class_posteriors: list[Posterior]
     test_posteriors: list[Posterior]
+    likelihood_fingerprint: str | None  # None for pixels
 
     @property
     def scores(self) -> np.ndarray:  # [tests, classes]
@@ -81,11 +81,16 @@ def parse(
     return parse_images([image], library=library, settings=settings, seed=seed)[0]
 
 
+def _unless_sampled_otherwise(one: np.ndarray | Posterior, count: int) -> np.ndarray | Posterior:
+    other = isinstance(one, Posterior) and len(one.type_samples.layout) != count * len(one.programs)
+    return image_of(one) if other else one
+
+
 def classify_runs(
     runs: Sequence[tuple[Images, Images]],
     *,
     library: Library | None = None,
-    settings: Settings = DEFAULT_MODEL,
+    settings: Settings | None = None,
     seed: int = 0,
     workers: Workers = None,
     cache: Path | str | None = None,
@@ -93,8 +98,10 @@ def classify_runs(
 ) -> list[Classification]:
     """Classify several runs, each given as its classes' examples and its test images.
 
-    `bpl.MODELS` has the `settings` of each form of the model.
+    `bpl.MODELS` has the `settings` of each form of the model. The default is "bpl" or, with a
+    lesion, "bpl-pixels": the learned likelihood would bring back what a lesion takes away.
     """
+    settings = settings or MODELS["bpl-pixels" if library and library.lesion != "none" else "bpl"]
     library, execution = _library(library, settings), Execution(workers, cache, progress)
     name = settings.refit.likelihood
     likelihood = None if name == "pixels" else load_likelihood(name)
@@ -107,12 +114,16 @@ def classify_runs(
             "Give the test images a part at a time."
         )
     every = [image for classes, tests in named for image in classes + tests]
+    if not likelihood:  # pixels need the types that a lighter parse has not sampled
+        wanted = settings.parse.type_samples
+        every = [(name, _unless_sampled_otherwise(one, wanted)) for name, one in every]
     found = iter(parse_unless_saved(library, every, settings.parse, seed, execution))
     parsed = [[list(islice(found, len(images))) for images in run] for run in named]
     trials = [(classes, test) for classes, tests in parsed for test in tests]
     rows = iter(compare_all(library, likelihood, trials, settings.refit, seed, execution))
+    learned = likelihood.fingerprint if likelihood else None
     return [
-        Classification(np.stack(list(islice(rows, len(tests)))), classes, tests)
+        Classification(np.stack(list(islice(rows, len(tests)))), classes, tests, learned)
         for classes, tests in parsed
     ]
 

@@ -9,12 +9,11 @@ import torch
 from torch import Tensor
 
 from bpl.program import MOST_STROKES, MOST_SUB_STROKES
-from bpl.settings import Lesion
+from bpl.settings import FIVE_ALPHABETS, Lesion
 from cogmodels.errors import UserError
 from cogmodels.storage import fingerprint, load_arrays, save_arrays
 
 SHIPPED = Path(__file__).parent / "data" / "library.safetensors"
-FIVE_ALPHABETS = ("small1", "small2")  # further shipped libraries, named after their data
 FORMAT: dict[str, Any] = {"kind": "bpl-library", "version": 1}
 NEGLIGIBLE = 2.0**-20  # a standard deviation that switches its variable off
 TABULATED = 10  # counts up to this are learned one by one

@@ -1,5 +1,6 @@
 """Every setting of learning, parsing and classification. Importing this does not load torch."""
 
+import os
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
@@ -7,6 +8,7 @@ from cogmodels.errors import UserError
 
 Lesion = Literal["none", "type", "token", "order", "compositionality"]
 
+FIVE_ALPHABETS = ("small1", "small2")  # further shipped libraries, named after their data
 MOST_VARIATION = 3.0  # of new exemplars; beyond it they are not the same character
 EFFECTIVE_INK = 180.0  # about a quarter of a typical Omniglot drawing's
 EVERY_PIXEL = 105.0**2
@@ -41,7 +43,7 @@ class ParseSettings:
     search_rounds: int = 6
     """Most changes that each stage of the search makes to a program."""
     type_samples: int = 10
-    """Types kept for each program, each from its own MCMC chain."""
+    """Types kept for each program, each from its own MCMC chain. Marks do not use them."""
     type_sweeps: int = 20
     """MCMC sweeps over the type in each chain."""
     token_sweeps: int = 0
@@ -63,12 +65,16 @@ class RefitSettings:
     """For pixels: an image counts as at most this many of ink. The paper's is 11025."""
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "likelihood", os.fspath(self.likelihood))
         _require_positive(self, "steps")
 
 
 @dataclass(frozen=True)
 class Settings:
-    """Everything but the library and the seed that decides a classification."""
+    """Everything but the library and the seed that decides a classification.
+
+    The defaults parse thoroughly. To vary one of `MODELS`, use `dataclasses.replace` on it.
+    """
 
     parse: ParseSettings = field(default_factory=ParseSettings)
     refit: RefitSettings = field(default_factory=RefitSettings)

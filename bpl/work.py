@@ -27,8 +27,7 @@ from cogmodels.runtime import derive_seed, versions
 from cogmodels.storage import Arrays, fingerprint, source_fingerprint
 
 CLASSES_AT_ONCE = 20
-# A worker takes seconds to start, which this many pieces of work repay.
-FEWEST_FOR_WORKERS = 16
+WORTH_WORKERS = 4.0  # seconds of work that repay starting them
 
 
 @dataclass(frozen=True)
@@ -39,8 +38,9 @@ class Execution:
     cache: Path | str | None
     progress: bool
 
-    def options(self, folder: str, count: int) -> dict:
-        workers = 1 if self.workers is None and count < FEWEST_FOR_WORKERS else self.workers
+    def options(self, folder: str, seconds: float) -> dict:
+        """For work that would take one core about this long."""
+        workers = 1 if self.workers is None and seconds < WORTH_WORKERS else self.workers
         cache = None if self.cache is None else Path(self.cache) / folder
         return {"workers": workers, "cache": cache, "progress": self.progress}
 
@@ -71,7 +71,7 @@ def parse_all(
         images,
         keys=[fingerprint(common, image) for _, image in images],
         description="Parsing",
-        **execution.options("bpl-parses", len(images)),
+        **execution.options("bpl-parses", len(images) * (0.03 + 0.01 * settings.fit_steps)),
     )
     return [Posterior.from_arrays(result) for result in results]
 
@@ -91,7 +91,7 @@ def outline_all(
         jobs,
         keys=[fingerprint(common, job) for job in jobs],
         description="Sampling tokens",
-        **execution.options("bpl-outlines", len(jobs)),
+        **execution.options("bpl-outlines", 0.015 * len(jobs)),
     )
 
 
@@ -136,7 +136,7 @@ def compare_all(
         [[arrays[one] for one in job] for job in jobs],
         keys=[fingerprint(common, [names[one] for one in job]) for job in jobs],
         description="Classifying",
-        **execution.options("bpl-scores", len(jobs)),
+        **execution.options("bpl-scores", (0.01 if likelihood else 0.5) * len(jobs)),
     )
     scores = (result["scores"] for result in results)
     return [np.concatenate([next(scores) for _ in group]) for group in groups]

@@ -68,21 +68,26 @@ def _run_bpl(runs: Sequence[Run], options: Options) -> Outcome:
     import bpl  # loads torch
     from bpl.pictures import draw_parse
 
-    library, settings = options.load_library(), options.settings.applied_to(options.model)
-    title = library.title.replace("BPL", TITLES[options.model], 1)
+    library, settings = options.load_library(), options.settings_of(options.model)
+    title = library.title.replace("BPL", TITLES[options.form(options.model)], 1)
     notes = [Path(options.library).name] if options.library else []
     provenance: dict[str, Any] = {
         "library_fingerprint": library.fingerprint,
         "model_settings": settings,
     }
+    if settings != MODELS[options.form(options.model)]:
+        notes.append("changed settings")
     seen = 0
     if (name := settings.refit.likelihood) != "pixels":
         likelihood = bpl.load_likelihood(name)
         seen = seen_trials(likelihood.seen, runs)
-        provenance |= {"likelihood": likelihood.origin, "trials_seen_in_training": seen}
-        if name != "marks":
-            notes.append(f"likelihood: {Path(name).name}")
-        elif options.library:  # a small library must not pass for all that was learned
+        provenance |= {
+            "likelihood": likelihood.origin | {"fingerprint": likelihood.fingerprint},
+            "trials_seen_in_training": seen,
+        }
+        if (
+            name == "marks" and options.library
+        ):  # a small library must not pass for all that was learned
             notes.append(f"likelihood from {len(likelihood.origin['alphabets'])} alphabets")
     named = [
         (

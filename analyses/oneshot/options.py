@@ -8,7 +8,7 @@ import tyro
 
 from analyses.humans.options import Humans
 from bpl.cli.changes import Changes
-from bpl.cli.options import Prior, Work
+from bpl.cli.options import Classifier, Work
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +25,7 @@ class Trials(Work):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Options(Humans, Trials, Prior):
+class Options(Humans, Trials, Classifier):
     """Classify characters from one example each, and set the error beside that of people.
 
     With --humans, compare models with people's own responses, item by item.

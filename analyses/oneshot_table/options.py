@@ -16,18 +16,16 @@ class Row:
     published: str | None = None  # the agent in `ONE_SHOT_ERRORS`
 
 
-# The learned likelihood would bring back what a lesion or a small library takes away.
-PIXELS = {"model": "bpl-pixels"}
 ROWS = {
+    "bpl-pixels": Row({"model": "bpl-pixels"}),  # first, since the lesions are changes to it
     "bpl": Row({}),
-    "bpl-pixels": Row(PIXELS),
     "bpl-2015": Row({"model": "bpl-2015"}, "BPL, 30 alphabets"),
-    "small1": Row(PIXELS | {"library": "small1"}, "BPL, 5 alphabets (set A)"),
-    "small2": Row(PIXELS | {"library": "small2"}, "BPL, 5 alphabets (set B)"),
-    "type": Row(PIXELS | {"lesion": "type"}),
-    "token": Row(PIXELS | {"lesion": "token"}, "BPL, no learning-to-learn (tokens)"),
-    "order": Row(PIXELS | {"lesion": "order"}),
-    "compositionality": Row(PIXELS | {"lesion": "compositionality"}, "BPL, no compositionality"),
+    "small1": Row({"library": "small1"}, "BPL, 5 alphabets (set A)"),
+    "small2": Row({"library": "small2"}, "BPL, 5 alphabets (set B)"),
+    "type": Row({"lesion": "type"}),
+    "token": Row({"lesion": "token"}, "BPL, no learning-to-learn (tokens)"),
+    "order": Row({"lesion": "order"}),
+    "compositionality": Row({"lesion": "compositionality"}, "BPL, no compositionality"),
     "convnet": Row({"model": "convnet"}, "Convnet, 30 alphabets"),
     "siamese": Row({"model": "siamese"}, "Siamese network"),
     "contrast": Row({"model": "contrast"}),
@@ -39,7 +37,7 @@ ROWS = {
 class Options(oneshot.Trials):
     """One table of every model's one-shot error. Each form of BPL takes minutes, and resumes."""
 
-    # Only these rows, from: bpl bpl-pixels bpl-2015 small1 small2 type token order compositionality
+    # Only these rows, from: bpl-pixels bpl bpl-2015 small1 small2 type token order compositionality
     # convnet siamese contrast hausdorff. By default all.
     models: Annotated[tuple[str, ...], tyro.conf.arg(metavar="NAME...")] = ()
     # The folder for errors.csv, errors.png, trials.csv and summary.json.

@@ -11,9 +11,9 @@ from tqdm import tqdm
 import bpl
 from analyses.parsing.agreement import MEASURES, Trace, agreement, aligned, trace
 from analyses.parsing.options import Options
-from bpl.library import FIVE_ALPHABETS
 from bpl.parsing.skeleton import skeleton_graph
 from bpl.parsing.walks import unguided_walk
+from bpl.settings import FIVE_ALPHABETS
 from cogmodels.errors import UserError
 from cogmodels.runtime import derive_seed
 from omniglot import Drawing

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import tyro
 
 from bpl.settings import MODELS, ParseSettings, RefitSettings, Settings
+from cogmodels.errors import UserError
 
 
 def _optional(settings: type) -> Any:
@@ -43,4 +44,9 @@ class Changes:
         for part, values in asdict(self).items():
             given = {name: value for name, value in values.items() if value is not None}
             settings = replace(settings, **{part: replace(getattr(settings, part), **given)})
+        if (settings.refit.likelihood == "pixels") != (MODELS[model].refit.likelihood == "pixels"):
+            raise UserError(
+                f"The likelihood {settings.refit.likelihood} does not go with {model}. "
+                "Choose the model bpl for a likelihood of marks, or bpl-pixels for pixels."
+            )
         return settings

@@ -61,7 +61,7 @@ def _classify(options: Classify) -> Outcome:
     if len(examples) < len(classes):
         raise UserError(f"{batch.refusals()} Without a class, its tests would be given to others.")
     questions = usable(batch, tests)
-    settings = options.settings.applied_to(options.model)
+    settings = options.settings_of(options.model)
     result = bpl.classify(
         examples, questions, library=library, settings=settings, **options.work_options()
     )
@@ -85,6 +85,7 @@ def _classify(options: Classify) -> Outcome:
     figures = {
         "library_fingerprint": library.fingerprint,
         "model_settings": settings,
+        "likelihood_fingerprint": result.likelihood_fingerprint,
         "classes": len(names),
         "tests": len(items),
     }

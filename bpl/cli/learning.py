@@ -38,6 +38,11 @@ def learn_likelihood(options: LearnLikelihood) -> Outcome:
         raise UserError(
             f"--held-out: {options.data} has no {unknown[0]}. Choose from {' '.join(alphabets)}."
         )
+    if known := [name for name in options.held_out if name in library.origin.get("alphabets", ())]:
+        raise UserError(
+            f"--held-out: the library has learned from {known[0]}. Hold out another alphabet, or "
+            "give a --library that has not seen it."
+        )
     drawings = [one for one in drawings if one.alphabet not in options.held_out]
     likelihood = bpl.learn_likelihood(
         drawings, rounds=options.rounds, library=library, **options.work_options()

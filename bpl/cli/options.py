@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 import tyro
 
 from bpl.cli.changes import Changes
-from bpl.settings import LEARNING_ROUNDS, Lesion, ModelName, ParseSettings
+from bpl.settings import (
+    FIVE_ALPHABETS,
+    LEARNING_ROUNDS,
+    MODELS,
+    Lesion,
+    ModelName,
+    ParseSettings,
+    Settings,
+)
 from cogmodels.options import Parallel
 
 if TYPE_CHECKING:
@@ -32,15 +40,32 @@ class Prior:
     # take away compositionality.
     lesion: Lesion = "none"
 
-    def agent(self, model: str = "bpl") -> str:
-        """For trial tables, in which a changed model must not pass for the default one."""
-        library = f"-{Path(self.library).stem}" if self.library else ""
-        return model + library + f"-{self.lesion}-lesion" * (self.lesion != "none")
-
     def load_library(self) -> "Library":
         import bpl
 
         return bpl.lesion(bpl.load_library(self.library), self.lesion)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Classifier(Prior):
+    """Options of every command that classifies with a form of the model."""
+
+    settings: Changes = field(default_factory=Changes)
+
+    def form(self, model: str) -> str:
+        """The learned likelihood would bring back what a lesion or a small library takes away."""
+        deprived = self.lesion != "none" or self.library in FIVE_ALPHABETS
+        return "bpl-pixels" if deprived and MODELS[model].refit.likelihood != "pixels" else model
+
+    def settings_of(self, model: str) -> Settings:
+        return self.settings.applied_to(self.form(model))
+
+    def agent(self, model: str) -> str:
+        """For trial tables, in which a changed model must not pass for the default one."""
+        library = f"-{Path(self.library).stem}" if self.library else ""
+        lesion = f"-{self.lesion}-lesion" * (self.lesion != "none")
+        changed = self.settings_of(model) != MODELS[self.form(model)]
+        return self.form(model) + library + lesion + "-changed" * changed
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,7 +129,7 @@ class Parse(Work, Prior):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Classify(Work, Prior):
+class Classify(Work, Classifier):
     """Say which class each test image belongs to, given one example of each."""
 
     # One image or saved parse for each class, or folders of them.
@@ -115,7 +140,6 @@ class Classify(Work, Prior):
     out: Path = Path("results/classify")
     # bpl-quick parses roughly; bpl-pixels has no learned likelihood; bpl-2015 is the paper's model.
     model: ModelName = "bpl"
-    settings: Changes = field(default_factory=Changes)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,7 @@
 
 Neighbouring pixels, and neighbouring marks, are far from independent, so no product over them is
 a good likelihood. A small network estimates the ratio instead. It sees the token's marks beside the
-image's and adds up a cost for each; it is never shown an image alone.
+image's, and adds up a cost for each.
 """
 
 from pathlib import Path
@@ -27,6 +27,7 @@ from cogmodels.errors import UserError
 from cogmodels.storage import Arrays, fingerprint, load_arrays, save_arrays
 
 SHIPPED = Path(__file__).parents[1] / "data" / "likelihood.safetensors"
+# Weights hold only for the evidence that they were learned on: a change to that is a new version.
 FORMAT: dict[str, Any] = {"kind": "bpl-likelihood", "version": 1}
 HIDDEN, FAULTS = 160, 32  # units at a mark, and the kinds of fault that it can find there
 USUAL_WEIGHT = 100.0  # of a character's marks together
@@ -77,7 +78,7 @@ class Likelihood(nn.Module):
             weighted = values * evidence.weights[:, None]
             return torch.segment_reduce(weighted, "sum", lengths=evidence.counts)
 
-        sizes = summed(torch.ones(1, 1))
+        sizes = summed(evidence.weights.new_ones(1, 1))
         # Between a sum and a mean: a longer line says more, but not in proportion.
         share = 3 / (sizes * USUAL_WEIGHT).sqrt()
         faults = [share * summed(spread_out), (share * summed(glaring**2) + 0.05).sqrt()]
@@ -104,8 +105,8 @@ class Likelihood(nn.Module):
 def load_likelihood(name: Path | str = "marks") -> Likelihood:
     """The shipped likelihood, "plain" for an untrained one, or one that was saved."""
     with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(0)
-        likelihood = Likelihood()
+        torch.default_generator.manual_seed(0)
+        likelihood = Likelihood().float()
     if name == "plain":
         return likelihood
     path = SHIPPED if name == "marks" else Path(name)

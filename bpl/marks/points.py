@@ -17,7 +17,7 @@ ASPECT_KEPT = 0.5  # the share of each axis's variance that is taken from both
 CROWD = 4.0  # marks this close share their weight, so that a dot counts as much as a scribble
 SMALL_PIECE = 20.0  # length of line below which a separate piece is more dot than line
 
-END, JUNCTION, SMALL, THICKNESS, LOOP = range(TRAITS := 5)
+END, JUNCTION, SMALL, THICKNESS, LOOP = range(5)
 
 
 class Marks(NamedTuple):
@@ -27,7 +27,7 @@ class Marks(NamedTuple):
     links: np.ndarray  # [2, marks] the marks before and after on its line, or itself
     lengths: np.ndarray  # [marks] of the line that each stands for
     weights: np.ndarray  # [marks] how much each counts
-    traits: np.ndarray  # [TRAITS, marks] what no movement changes
+    traits: np.ndarray  # [5, marks] from END to LOOP: what no movement changes
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +84,7 @@ def read_marks(image: np.ndarray) -> tuple[Marks, Frame]:  # bool [105, 105]
     at = tuple(np.rint([-on_canvas[:, 1], on_canvas[:, 0]]).astype(int))
     piece = ndimage.maximum_filter(ndimage.label(image, np.ones((3, 3)))[0], 3)[at]
     holes = ndimage.binary_fill_holes(image) & ~image
-    traits = np.empty((TRAITS, len(edge)))
+    traits = np.empty((5, len(edge)))
     traits[END], traits[JUNCTION] = (meeting == 1).sum(0), (meeting > 2).sum(0)
     traits[SMALL] = 1 / (1 + (np.bincount(piece, lengths)[piece] / SMALL_PIECE) ** 2)
     traits[THICKNESS] = np.log(ndimage.uniform_filter(image * 2.0, 9)[at].clip(min=0.1))

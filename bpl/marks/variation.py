@@ -20,13 +20,13 @@ TOKENS = 300  # sampled for each image
 MODES = 28
 # Factors on the library's noise. The image is itself a token, so another differs from it by twice
 # the variance; matching the frames has undone most of the stretch and the shift. Those of the
-# shapes and the warp were chosen on development runs.
+# shapes, the scales and the warp were chosen on development runs.
 BETWEEN_TOKENS = {
     "shape_noise": 2.0,
     "scale_noise": 1.0,
     "spot_noise": 1.4,
     "start_noise": 1.4,
-    "stretch_covariance": 0.6,
+    "stretch_covariance": 0.6,  # on a variance; the others are on standard deviations
     "shift_sds": 0.5,
     "shear_sds": 1.4,
     "warp_sd": 2.0,
@@ -54,7 +54,7 @@ def modes_of(
     """The largest independent movements [modes, 2 * marks], and their variances [modes]."""
     noises: dict = {name: times * getattr(library, name) for name, times in BETWEEN_TOKENS.items()}
     library = replace(library, **noises)
-    on_canvas, count = marks.points.T * frame.unit + frame.centre, TOKENS // len(programs)
+    on_canvas, count = marks.points.T * frame.unit + frame.centre, max(TOKENS // len(programs), 2)
     moves = np.concatenate(
         [_movements(library, programs.select([n]), on_canvas, count) for n in range(len(programs))]
     )

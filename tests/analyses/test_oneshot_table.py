@@ -36,7 +36,7 @@ def test_the_command_takes_libraries_lesions_and_networks(bar_runs, tmp_path, mo
     monkeypatch.setattr(sys, "argv", [*line.split(), "hausdorff", "small1", "token", "contrast"])
     cli.run(main)
     agents = pd.read_csv(tmp_path / "trials.csv").groupby("agent", sort=False)["correct"].sum()
-    changed = ["bpl-pixels-small1", "bpl-pixels-token-lesion"]
+    changed = ["bpl-pixels-small1-changed", "bpl-pixels-token-lesion-changed"]
     assert list(agents.index) == ["hausdorff", *changed, "contrast"]
     assert pd.read_csv(tmp_path / "errors.csv")["wrong"].tolist() == (3 - agents).tolist()
     assert agents["hausdorff"] == 3
