@@ -1,5 +1,6 @@
 """What commands are called, and how each ends when it cannot finish."""
 
+import io
 import os
 import re
 import sys
@@ -20,6 +21,8 @@ def run(main: Callable[[], None]) -> None:
 
     If the reader of its output leaves, as `head` does, `main` goes on and writes its files.
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may be beyond the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     out, err = _Output(sys.stdout), _Output(sys.stderr)
     with redirect_stdout(out), redirect_stderr(err):  # type: ignore[type-var]
         _report_failure(main)

@@ -1,5 +1,6 @@
 """Where data and cached work live, and checksummed downloads."""
 
+import hashlib
 import os
 from pathlib import Path
 
@@ -28,14 +29,18 @@ def fetch(name: str, *, url: str, md5: str) -> Path:
     A file that is already there is used as it is, whatever its checksum.
     """
     path = data_folder() / name
-    if path.exists():
-        return path
+    if not path.exists():
+        way_out = f"Try again, or download it yourself and save it as {path}"
+        download(url, path, checksum=f"md5:{md5}", way_out=way_out)
+    return path
 
+
+def download(url: str, path: Path, *, checksum: str, way_out: str) -> None:
+    """Save `url` as `path`, or else leave nothing and advise `way_out`."""
     # Imported here because they take 0.2 s, which only a download should pay.
     import pooch
     import requests
 
-    way_out = f"Try again, or download it yourself and save it as {path}"
     with atomic_path(path) as temporary:
         try:
             pooch.HTTPDownloader(timeout=30)(url, str(temporary), None)
@@ -44,9 +49,16 @@ def fetch(name: str, *, url: str, md5: str) -> Path:
             if error.response is not None:
                 cause = f"HTTP status {error.response.status_code}"
             raise UserError(f"{url}: could not be downloaded ({cause}). {way_out}") from error
-        if pooch.file_hash(str(temporary), alg="md5") != md5:
+        if not has_checksum(temporary, checksum):
             raise UserError(f"{url}: the download has the wrong checksum. {way_out}")
-    return path
+
+
+def has_checksum(path: Path, checksum: str) -> bool:
+    """`checksum` is an algorithm and its digest, such as sha256:cf45..."""
+    algorithm, digest = checksum.split(":")
+    with path.open("rb") as file:
+        found = hashlib.file_digest(file, lambda: hashlib.new(algorithm, usedforsecurity=False))
+    return found.hexdigest() == digest
 
 
 def _folder(variable: str, default_name: str) -> Path:

@@ -60,3 +60,11 @@ def test_a_closed_pipe_loses_no_results(tmp_path, length, stderr):
 def test_a_bug_keeps_its_traceback():
     with pytest.raises(ZeroDivisionError):
         cli.run(lambda: 1 / 0)
+
+
+def test_a_name_beyond_the_locale_is_printed_with_escapes():
+    program = r"from cogmodels import cli; cli.run(lambda: print('Zo\xeb \u674e \udcff'))"
+    plain = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command, root = [sys.executable, "-c", program], Path(__file__).parents[2]
+    printed = subprocess.check_output(command, env=plain, cwd=root)
+    assert printed.split() == [rb"Zo\xeb", rb"\u674e", rb"\udcff"]
