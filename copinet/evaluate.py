@@ -72,9 +72,7 @@ def trials(scores: Scores, *, agent: str, condition: str) -> pd.DataFrame:
 
 
 def _with_other_contexts(source: Source, order: Order) -> Iterator[Batch]:
-    kinds = np.array(
-        [kind for each in batches(source, order) for kind in each.configurations.tolist()]
-    )
+    kinds = source.kinds(np.arange(source.count or 0))
     donors = np.arange(len(kinds))
     for kind in np.unique(kinds):
         (alike,) = np.nonzero(kinds == kind)

@@ -96,15 +96,6 @@ def open_source(
     return Source(len(items), names, identity, read, kinds)
 
 
-def file_source(path: Path) -> Source:
-    """The one problem in an npz file."""
-    arrays = files.read_resized(path.parent, [path.name])
-    batch = Batch(**_tensors(arrays, torch.device("cpu")), items=[path.name])
-    names = files.configuration_names(files.parse_name(path.name).family)
-    kinds = arrays["configurations"].take
-    return Source(1, names, fingerprint(arrays), lambda groups: (batch for _ in groups), kinds)
-
-
 def generated_source(
     stream: Stream,
     count: int | None = None,
@@ -162,7 +153,7 @@ def mixed(source: Source, shares: Sequence[int]) -> Source:
         return source.read(kinds * group + turns[group % len(turns)] for group in groups)
 
     identity = fingerprint(source.fingerprint, turns)
-    return Source(None, source.configurations, identity, read, partial(turns.take, mode="wrap"))
+    return Source(None, source.configurations, identity, read, lambda at: turns[at % len(turns)])
 
 
 def _deal(count: int | None, order: Order, start: int) -> Iterator[np.ndarray]:
