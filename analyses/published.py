@@ -52,6 +52,10 @@ ID_LEVELS = {
     "unconstrained": {"intact": 51, "plain": 57, "type": 64, "compositionality": 68},
 }
 
+# LAKE_2015: the prior that they learned from 30 alphabets, in percent.
+STROKE_COUNTS = 30.3, 30.0, 21.3, 10.6, 4.3, 1.7, 0.8, 0.5, 0.4, 0.2  # of 1 to 10 strokes
+RELATIONS = {"Independent": 33.6, "At start": 5.5, "At end": 10.5, "Along": 50.4}
+
 RAVEN_TRIALS = 14_000  # RAVEN's test split, which the networks took; people's n is not given
 RAVEN_CONFIGURATIONS = ("Center", "2x2Grid", "3x3Grid", "L-R", "U-D", "O-IC", "O-IG")
 

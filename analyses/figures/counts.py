@@ -9,9 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
 
 import bpl
-from analyses.figures import published
 from analyses.figures.exhibit import Exhibit, Inputs, number
-from analyses.published import LAKE_2015
+from analyses.published import LAKE_2015, RELATIONS, STROKE_COUNTS
 from bpl.library import TABULATED
 from bpl.model import position_prior
 from cogmodels import style
@@ -23,8 +22,8 @@ _AXIS = "Probability (%)"
 
 def statistics(path: Path, inputs: Inputs) -> Exhibit:
     library = bpl.load_library()
-    strokes = _beside("Strokes", _COUNTS, library.stroke_count_probs, published.STROKE_COUNTS)
-    names, theirs = zip(*published.RELATIONS.items(), strict=True)
+    strokes = _beside("Strokes", _COUNTS, library.stroke_count_probs, STROKE_COUNTS)
+    names, theirs = zip(*RELATIONS.items(), strict=True)
     relations = _beside("Relation", np.array(names), library.relation_probs, theirs)
     with style.figure_at(path, 7.2, 6.9) as figure:
         figure.set_layout_engine("constrained")
