@@ -31,6 +31,10 @@ def is_any_of(column: pd.Series, words: set[str]) -> np.ndarray:
     return column.isin(found).to_numpy()
 
 
+def is_true(column: pd.Series) -> np.ndarray:
+    return is_any_of(column, {word for word, truth in _TRUTHS.items() if truth == 1})
+
+
 def one_spelling(column: pd.Series) -> pd.Series:
     """Labels that differ only in letter case, each as it was first written."""
     first: dict[str, str] = {}

@@ -42,9 +42,9 @@ class Names:
 
 def _endings(name: str) -> list[str]:
     folded = unicodedata.normalize("NFC", name).casefold().replace("\\", "/")
-    if number := _WHOLE.fullmatch(folded):
-        return [number[1]]
     parts = _SUFFIX.sub("", folded).split("/")
+    if number := _WHOLE.fullmatch(parts[-1]):
+        parts[-1] = number[1]
     return ["/".join(parts[start:]) for start in range(len(parts))]
 
 
@@ -75,12 +75,19 @@ def find_options(
     given = ~is_missing(column)
     codes, texts = pd.factorize(column[given])
     pairs, distinct = pd.factorize(rows_items[given] * len(texts) + codes)
-    index, words, found = cache(Names), list(texts), []
+    index, words = cache(Names), list(texts)
+    found: list[tuple[int, bool]] = []
+    readings = set()  # of the numbers given for named options: whether they are names
     for item, text in ((items[at // len(words)], words[at % len(words)]) for at in distinct):
         named = None if isinstance(item.options, int) else index(item.options).find(text)
+        if (number := _WHOLE.fullmatch(text)) and not isinstance(item.options, int):
+            readings.add(named is not None)
+        if len(readings) > 1:  # as if 0 to 3 were given for 1.png to 4.png
+            cause = "could be a place or a name, as only some numbers name an option. Give names."
+            raise cell_error(column[given][pairs == len(found)], text, cause)
         if named is not None:
             found.append((named, False))
-        elif number := _WHOLE.fullmatch(text):
+        elif number:
             found.append((int(number[1]), True))
         elif re.fullmatch("[A-Za-z]", text) and (letter := ord(text.lower()) - 97) < item.size:
             found.append((letter, False))

@@ -33,7 +33,7 @@ def read_table(*paths: str | Path, expect: Collection[str] = ()) -> pd.DataFrame
     Columns are named by `column_name`. One that a file lacks is NaN in that file's rows. The
     index is each row's file and number, for `place`.
     """
-    names, clean = set(map(column_name, expect)), cache(_clean)
+    names, clean = set(map(column_name, expect)), cache(cell_text)
     groups: dict[tuple[str, ...], list[Row]] = defaultdict(list)
     for file in tqdm(_files(paths), "Reading", leave=False, delay=5):
         rows = _sheet_rows(file, names) if file.suffix.lower() == ".xlsx" else _rows(file, names)
@@ -72,7 +72,8 @@ def place(rows: pd.DataFrame | pd.Series) -> str:
     return "{}, row {}".format(*rows.index[0])
 
 
-def _clean(cell: str) -> str:
+def cell_text(cell: str) -> str:
+    """What `read_table` makes of a cell."""
     return unescaped(unicodedata.normalize("NFC", cell).strip())
 
 

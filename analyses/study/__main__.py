@@ -49,7 +49,7 @@ def _decode(options: Options) -> None:
     table, path = read_table(*options.decode, expect=COLUMNS), options.folder / "decoded.csv"
     if missing := {"participant", "item", "choice"} - set(table.columns):
         raise UserError(f"{options.decode[0]}: has no column {min(missing)}. Give a study's files.")
-    table = decode(table, options.decode[0], options.folder).drop_duplicates()
+    table = decode(table, options.folder).fillna("").drop_duplicates()
     known = [name for name in COLUMNS if name in table]
     write_trials(path, table[[*known, *table.columns.difference(known)]])
     print(f"Wrote {path}. Participants: {table['participant'].nunique():,}; rows: {len(table):,}.")

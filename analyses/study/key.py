@@ -3,9 +3,11 @@
 import json
 import re
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from analyses.humans.cells import is_missing
@@ -13,10 +15,10 @@ from cogmodels.errors import UserError
 from cogmodels.storage import atomic_path
 
 KEY_FILE = "key.json"
-ITEM_TOKEN = re.compile(r"item-[0-9a-f]{16}")
 DECODED = ("task", "phase", "condition", "item", "choice", "answer")
 
 _KIND, _VERSION = "study key", 1
+_ITEM_TOKEN = re.compile(r"item-[0-9a-f]{16}")
 
 
 @dataclass(frozen=True)
@@ -69,32 +71,43 @@ def load_key(path: Path) -> Key:
         raise UserError(f"{path}: is damaged or not a study's key. Copy it again.") from error
 
 
-def decode(table: pd.DataFrame, source: Path, key: Path | None = None) -> pd.DataFrame:
-    """`table`, read from the file or folder `source`, with names and answers in place of tokens.
+def decode(table: pd.DataFrame, key: Path | None = None) -> pd.DataFrame:
+    """A table from `read_table`, with names and answers in place of tokens.
 
-    Rows without tokens stay as they are, and a response that was saved twice is kept once. By
-    default the key is looked for in the responses' folder, and then in the one above.
+    Other rows stay as they are. By default each file's key is looked for in its folder, and then
+    in the one above.
     """
-    if not {"item", "choice"} <= set(table.columns):
+    if not {"item", "choice"} <= set(table):
         return table
-    tokens = [item for item in table["item"].unique() if ITEM_TOKEN.fullmatch(str(item).lower())]
-    if not tokens:
+    items = table["item"].dropna().unique()
+    coded = table["item"].isin([item for item in items if _ITEM_TOKEN.fullmatch(item.lower())])
+    if not len(rows := np.flatnonzero(coded & table["choice"].notna())):
         return table
-    home = source.resolve() if source.is_dir() else source.resolve().parent
-    near = (folder / KEY_FILE for folder in (home, home.parent))
-    if (key := key or next(filter(Path.is_file, near), None)) is None:
-        raise UserError(
-            f"{source}: holds a study's tokens, and its {KEY_FILE} is not beside it. Give --key."
-        )
-    known = load_key(key)
-    table = table[~(table["item"].isin(tokens) & table.duplicated()).to_numpy()]
-    coded = table["item"].isin(tokens).to_numpy()
     choices = table["choice"].mask(is_missing(table["choice"]), "")
-    pairs = list(zip(table["item"][coded].str.lower(), choices[coded].str.lower(), strict=True))
-    try:
-        meanings = {pair: known.meaning(*pair) for pair in dict.fromkeys(pairs)}
-    except UserError as error:
-        raise UserError(f"{source}: {error} The key was {key}.") from error
+    files = table.index.get_level_values("file")[rows]
+    pairs = zip(files, table["item"].iloc[rows], choices.iloc[rows], strict=True)
+    load = cache(load_key)
+
+    @cache
+    def key_of(file: str) -> tuple[Path, Key]:
+        return (path := key or _key_near(Path(file))), load(path)
+
+    def meaning(file: str, item: str, choice: str) -> list[str]:
+        path, known = key_of(file)
+        try:
+            return list(known.meaning(item.lower(), choice.lower()).values())
+        except UserError as error:
+            raise UserError(f"{file}: {error} The key was {path}.") from error
+
     decoded = table.reindex(columns=table.columns.union(DECODED, sort=False)).astype(object)
-    decoded.loc[coded, list(DECODED)] = [list(meanings[pair].values()) for pair in pairs]
+    decoded.iloc[rows, decoded.columns.get_indexer(DECODED)] = [meaning(*each) for each in pairs]
     return decoded
+
+
+def _key_near(file: Path) -> Path:
+    for folder in file.resolve().parents[:2]:
+        if (folder / KEY_FILE).is_file():
+            return folder / KEY_FILE
+    raise UserError(
+        f"{file}: holds a study's tokens, and its {KEY_FILE} is not beside it. Give --key."
+    )

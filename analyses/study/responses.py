@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from analyses.humans.tables import read_table
+from analyses.humans.tables import cell_text, read_table
 from analyses.study.key import Key
 from cogmodels.errors import UserError
 from cogmodels.storage import fingerprint
@@ -23,7 +23,7 @@ LONGEST_ID = 100
 def answered(folder: Path, key: Key, participant: object) -> list[str]:
     """The tokens of the trials that this participant has been through."""
     items = {row["item"] for row in _rows(_file(folder, participant))}
-    return [token for token, entry in key.entries.items() if entry.item in items]
+    return [token for token, entry in key.entries.items() if cell_text(entry.item) in items]
 
 
 def store(folder: Path, key: Key, response: dict[str, Any]) -> None:
@@ -35,7 +35,7 @@ def store(folder: Path, key: Key, response: dict[str, Any]) -> None:
         if value != "" and not (type(value) is int and value >= 0):
             raise UserError(f"A response's {name} must be a whole number.")
     rows = _rows(path)
-    if all(earlier["item"] != row["item"] for earlier in rows):
+    if all(earlier["item"] != cell_text(row["item"]) for earlier in rows):
         table = pd.DataFrame([*rows, row], dtype=object).assign(participant=response["participant"])
         write_trials(path, table[[*COLUMNS, *table.columns.difference(COLUMNS)]])
 

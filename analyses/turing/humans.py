@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from analyses.humans.cells import cell_error, is_missing
+from analyses.humans.screening import is_practice
 from analyses.humans.tables import place, read_table
 from analyses.study.key import decode
 from analyses.turing.options import TITLES
@@ -20,10 +21,10 @@ def read_judgements(paths: Sequence[Path], key: Path | None = None) -> pd.DataFr
 
     The columns are task, condition, participant, item and `correct`, which is NaN for a timeout.
     """
-    rows = pd.concat([_read(path, key) for path in paths]).fillna("").drop_duplicates()
-    for name in {"task", "phase", "condition", "choice", "answer"}.intersection(rows):
+    rows = _read(paths, key).fillna("").drop_duplicates()
+    for name in {"task", "condition", "choice", "answer"}.intersection(rows):
         rows[name] = rows[name].str.casefold()
-    rows = rows[(rows["item"] != "") & (rows.get("phase", "") != "practice")]
+    rows = rows[~is_missing(rows["item"]) & ~is_practice(rows)]
     late = is_missing(rows["choice"])
     if late.all():
         raise UserError(f"{paths[0]}: has no test trial with a choice.")
@@ -31,7 +32,14 @@ def read_judgements(paths: Sequence[Path], key: Path | None = None) -> pd.DataFr
         if len(empty := rows[rows[name] == ""]):
             raise UserError(f"{place(empty)}: names no {name}. Fill it in, or remove the row.")
     _only(rows["task"], set(TITLES), f"is not a visual Turing test: {', '.join(TITLES)}.")
-    answers = rows.get("answer", pd.Series("", rows.index)).replace("", DRAWERS[1])
+    answers = rows.get("answer", pd.Series("", rows.index))
+    unstated = is_missing(answers)
+    answers = answers.mask(unstated, DRAWERS[1])
+    _only(
+        rows["choice"][unstated & ~late],
+        set(DRAWERS),
+        "is neither machine nor person, and has no answer.",
+    )
     sides = set(DRAWERS) | set(answers)
     _only(rows["choice"][~late], sides, "is neither machine nor person, nor any row's answer.")
     trials = rows[["task", "condition", "participant", "item"]]
@@ -43,8 +51,8 @@ def read_judgements(paths: Sequence[Path], key: Path | None = None) -> pd.DataFr
     return trials.assign(correct=correct)
 
 
-def _read(path: Path, key: Path | None) -> pd.DataFrame:
-    rows = decode(read_table(path, expect=NEEDED), path, key)
+def _read(paths: Sequence[Path], key: Path | None) -> pd.DataFrame:
+    rows = decode(read_table(*paths, expect=NEEDED), key)
     for name in NEEDED:
         if len(lacking := rows[rows[name].isna()] if name in rows else rows):
             file = lacking.index[0][0]

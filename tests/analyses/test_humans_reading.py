@@ -110,6 +110,37 @@ def test_options_that_could_count_from_0_or_1(save):
         assert [row[2] for row in read(path)] == choices
 
 
+def test_only_a_studys_own_files_are_known_to_count_from_0(save):
+    own = "participant,task,phase,condition,trial,item,choice,rt\np,m,test,,1,a,1,900\n"
+    study = save(own.replace(",rt", ",rt,position").replace("900", "800,3"), "study.csv")
+    assert read(study)[0][2] == 1
+    for files in [save(own)], [study, save(own)]:
+        with pytest.raises(UserError, match="--first-option"):
+            read(*files)
+
+
+def test_numbers_are_options_names_or_places_but_never_both(save):
+    items = [Item("a", tuple(f"run/{n:02}.png" for n in range(1, 13)), 0)]
+    path = save("participant,item,choice\np,a,1\nq,a,02\nr,a,12\n")
+    assert [row[2] for row in read(path, items=items)] == [0, 1, 11]
+    with pytest.raises(UserError, match="row 3: choice '0' could be a place or a name"):
+        read(save("participant,item,choice\np,a,11\nq,a,0\n"), items=items)
+
+
+@pytest.mark.parametrize(
+    ("column", "practice", "test"),
+    [
+        ("block", "Practice 1", "1"),
+        ("task", "practice_trial", "practiced"),
+        ("practice", "WAHR", 0),
+    ],
+)
+def test_practice_is_left_out_however_it_is_marked(save, column, practice, test):
+    path = save(f"participant,item,choice,{column}\np,a,3,{practice}\np,a,0,{test}\n")
+    assert read(path) == [("p", "a", 0, None)]
+    assert humans.read_responses(path).left_out == {"of practice": 1}
+
+
 def test_named_options_and_answers_from_the_file(save):
     items = [Item("run1/test/item1.png", ("run1/training/x.png", "run1/training/y.png"))]
     text = "participant,item,choice,answer\np,run1\\test\\item1.png,run1/training/y.png,X\n"

@@ -90,6 +90,15 @@ def test_other_forms_of_a_file_give_the_same(tmp_path):
     np.testing.assert_equal(read_judgements([file, file])["correct"].to_numpy(), [1, 0, np.nan])
 
 
+def test_r_s_missing_values_and_a_practice_column(tmp_path):
+    (file := tmp_path / "in.csv").write_text(
+        "participant,task,condition,item,choice,answer,practice\n"
+        "a,dynamic,order,NA,NA,NA,FALSE\na,dynamic,order,p,person,NA,TRUE\n"
+        "a,dynamic,order,x,machine,NA,FALSE\na,dynamic,order,y,person,NA,FALSE\n"
+    )
+    assert read_judgements([file])["correct"].tolist() == [1, 0]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -98,6 +107,10 @@ def test_other_forms_of_a_file_give_the_same(tmp_path):
         (HEADER + "a,dynamic,intact,x,", "no test trial with a choice"),
         (HEADER + "a,oneshot,intact,x,machine", "row 2: task 'oneshot' is not a visual Turing"),
         (HEADER + "a,dynamic,intact,x,left", "row 2: choice 'left' is neither"),
+        (
+            HEADER[:-1] + ",answer\na,dynamic,intact,x,left,left\na,dynamic,intact,y,left,",
+            "row 3: choice 'left' .* has no answer",
+        ),
         (HEADER + ",dynamic,intact,x,machine", "row 2: names no participant"),
         (HEADER + "a,dynamic,intact,x,machine\na,dynamic,intact,x,person", "row 3: 'a' has judged"),
     ],

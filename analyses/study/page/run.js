@@ -60,12 +60,13 @@ function browserStore(participant) {
       const kept = JSON.parse(localStorage.getItem(name)) ?? []; // another tab may be further on
       if (kept.length > rows.length) rows = kept;
     });
-  const download = () => {
+  const download = (mark) => {
     const safe = participant.replace(/^[=+\-@]/, "'$&"); // or a spreadsheet would run it
     const table = new jsPsychModule.DataCollection(
       rows.map((row) => ({ participant: safe, ...row })),
     );
-    table.localSave("csv", `${STUDY.task}-${participant.replace(/[^A-Za-z0-9]/g, "_")}.csv`);
+    const plain = participant.replace(/[^A-Za-z0-9]/g, "_");
+    table.localSave("csv", `${STUDY.task}-${plain}-${mark}.csv`);
   };
   reread();
   return {
@@ -75,11 +76,12 @@ function browserStore(participant) {
       if (!rows.some((one) => one.item === row.item)) rows.push(row);
       unlessForbidden(() => localStorage.setItem(name, JSON.stringify(rows)));
     },
-    farewell() {
-      download();
+    farewell(mark) {
+      download(mark);
       const words =
         "Thank you! Your answers are in a downloaded file. Please send it to the researcher.";
-      return text([words], Object.assign(button("Download again"), { onclick: download }));
+      const again = Object.assign(button("Download again"), { onclick: () => download(mark) });
+      return text([words], again);
     },
   };
 }
@@ -90,7 +92,7 @@ async function run(participant) {
     message_progress_bar: "",
     default_iti: 250,
   });
-  const { setSeed, shuffle } = jsPsych.randomization;
+  const { randomID, setSeed, shuffle } = jsPsych.randomization;
   const store = await (LAB ? labStore : browserStore)(participant);
 
   setSeed(`${STUDY.id} ${participant}`); // the same again after a closed tab
@@ -116,6 +118,8 @@ async function run(participant) {
     "test",
     shuffle(STUDY.pools).map((pool) => shuffle(pool)[0]),
   );
+  // Without it, IDs that differ only in what a file's name cannot hold would share one name.
+  const mark = randomID(8);
 
   const say = (...paragraphs) => ({ type: Message, paragraphs });
   const welcome = `${store.done.length ? "Welcome back" : "Welcome"}, participant ${participant}.`;
@@ -128,7 +132,7 @@ async function run(participant) {
     ...tests,
   ];
   await jsPsych.run(tests.length ? timeline : [say(welcome, "You have finished this study.")]);
-  jsPsych.getDisplayElement().replaceChildren(store.farewell());
+  jsPsych.getDisplayElement().replaceChildren(store.farewell(mark));
 }
 
 const participant = findParticipant();

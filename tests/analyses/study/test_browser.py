@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shutil
 from urllib.parse import quote
 
@@ -152,7 +153,7 @@ def test_oneshot_on_a_plain_host(build, runs, host, person, command, tmp_path):
     person.proceed("Welcome back, participant =1+1.")
     person.choose(same_length)
     saved = person.download()
-    assert saved.name == "oneshot-_1_1.csv"
+    assert re.fullmatch(r"oneshot-_1_1-[0-9a-z]{8}\.csv", saved.name)
     assert set(pd.read_csv(saved)["participant"]) == {"'=1+1"}
     assert "run0" not in saved.read_text()
     assert not person.browser.get_log("browser")

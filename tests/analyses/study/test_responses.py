@@ -74,6 +74,15 @@ def test_a_file_saved_again_by_a_spreadsheet_goes_on(lab):
     assert read_table(file)["note"].tolist() == ["sneezed", ""]
 
 
+def test_an_item_named_as_macos_spells_it_is_stored_once(build, items, serve):
+    (items / "puzzle0").rename(items / "gro\u0308\u00dfe ")
+    lab = serve(build("matrices", "--items", items, "--practice", 0))
+    for n in [*range(4), *range(4)]:
+        _, done = respond(lab, "a", n)
+    assert json.loads(done) == list(lab.key.entries)
+    assert len(read_table(lab.folder / "responses")) == 4
+
+
 def test_a_bad_request_stores_nothing(lab):
     for name in ("", "x" * 101, "a\nb", "\ud800", 7):
         assert respond(lab, name)[0] == 400
@@ -94,7 +103,7 @@ def test_downloads_are_decoded_beside_the_labs_files(lab, build, runs, command, 
     file = lab.folder / "responses/home.csv"
     file.write_text(f"Participant;Item;Choice\n'=1;{first.upper()};option-2\n'=1;{second};NA\n")
     shutil.copy(file, file.with_name("home (1).csv"))
-    rows = decode(read_table(file.parent), file.parent)
+    rows = decode(read_table(file.parent)).drop_duplicates()
     assert rows[["participant", "item", "choice", "answer"]].to_numpy().tolist() == [
         ["=1", one.item, one.options["option-2"], one.answer],
         ["=1", other.item, "", other.answer],
@@ -105,9 +114,9 @@ def test_downloads_are_decoded_beside_the_labs_files(lab, build, runs, command, 
 
     far = file.rename(tmp_path / "far.csv")
     with pytest.raises(UserError, match="Give --key"):
-        decode(read_table(far), far)
+        decode(read_table(far))
     with pytest.raises(UserError, match=r"far\.csv: .* is not a trial of this study"):
-        decode(read_table(far), far, build("oneshot", "--data", runs, out="other"))
+        decode(read_table(far), build("oneshot", "--data", runs, out="other"))
 
 
 @pytest.mark.parametrize("text", ["", "[]", '{"kind": "study key", "version": 2}', '{"a": 1}'])
