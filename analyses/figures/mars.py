@@ -11,14 +11,18 @@ from analyses.humans.comparison import ALL, Comparison
 from analyses.humans.figure import save_figure
 from analyses.humans.records import PEOPLE
 from analyses.humans.report import FITTED, cell
-from analyses.rule_model.people import HELD_OUT_HALF
+from analyses.rule_model.split import HELD_OUT_HALF
 from copinet.answering import RULES
 
 
 def networks(path: Path, inputs: Inputs) -> Exhibit:
     comparison = _comparison(inputs.runs["raven_humans_mars"])
     save_figure(path, comparison)
-    return _exhibit(comparison, [ALL], "The networks were trained on generated problems alone.")
+    note = (
+        "The networks were trained on generated problems alone, and the rule model was fitted to "
+        "half of these templates."
+    )
+    return _exhibit(comparison, [ALL], note)
 
 
 def rule_model(path: Path, inputs: Inputs) -> Exhibit:

@@ -24,7 +24,7 @@ def save_figure(path: str | Path, result: Comparison, marked: str | None = None)
     columns = math.ceil(len(agents) / rows)
     height = (_PANEL + 0.3 * len(subsets)) * rows + 0.5
     with style.figure_at(Path(path), max(_PANEL * columns, 4), height) as figure:
-        figure.set_layout_engine("constrained", hspace=0.06, wspace=0.05)
+        figure.set_layout_engine("constrained", h_pad=0.08, hspace=0.06, wspace=0.05)
         for number, agent in enumerate(agents, 1):
             ax = figure.add_subplot(rows, columns, number)
             _draw(ax, result, agent, subsets)
@@ -38,12 +38,9 @@ def _draw(ax: Axes, result: Comparison, agent: str, subsets: list[str]) -> None:
     marked = own.index.isin(result.items.item[result.items.subset == subsets[-1]])
     size = float(np.clip(200 / math.sqrt(len(own)), 1.5, 22))
     ax.plot([0, 1], [0, 1], color="0.75", linewidth=0.7, linestyle=":", zorder=0)
-    for shown, colour, label in (
-        (~marked, "0.6", "Other items"),
-        (marked, style.MEASURED, subsets[-1].capitalize()),
-    ):
+    for shown, colour in (~marked, "0.6"), (marked, style.MEASURED):
         x, y = own.p_answer[shown], people.accuracy[shown]
-        ax.scatter(x, y, size, colour, alpha=0.65, linewidths=0, label=label)
+        ax.scatter(x, y, size, colour, alpha=0.65, linewidths=0)
     lines = []
     for subset in subsets:
         rows = result.of(agent, subset)
@@ -63,7 +60,6 @@ def _explain(figure: Figure, result: Comparison, subsets: list[str]) -> None:
         f"noise ceiling {cell(result.of(PEOPLE), 'ceiling')}",
     ]
     figure.suptitle("; ".join(notes), size=10)
-    note = "A point is an item; brackets are 95% intervals"
+    blue = f", in blue if in the {subsets[-1]}" * (len(subsets) > 1)
+    note = f"A point is an item{blue}; brackets are 95% intervals"
     figure.supxlabel(note + f"\n{FITTED}" * bool(result.measures.fitted.any()), size=7)
-    if len(subsets) > 1:
-        figure.axes[-1].legend(loc="lower right", markerscale=1.5, handletextpad=0, reverse=True)

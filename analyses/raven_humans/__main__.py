@@ -25,14 +25,14 @@ def main() -> None:
     from cogmodels.storage import prepare_folder
     from cogmodels.trials import write_trials
 
-    prepare_folder(options.out)
+    prepare_folder(options.folder)
     done = experiment.run(options)
     result = results.summarise(done)
     tables = {"trials": done.trials, "accuracy": result.accuracy, "rules": result.rules}
     for name, table in tables.items():
-        write_trials(options.out / f"{name}.csv", table)
+        write_trials(options.folder / f"{name}.csv", table)
     write_summary(
-        options.out / "summary.json",
+        options.folder / "summary.json",
         figures=results.summary_figures(done, result),
         settings=replace(options, precision=done.precision),
         seed=options.seed,
@@ -40,10 +40,10 @@ def main() -> None:
         seconds=time.perf_counter() - started,
     )
     print(report.text(done, result), flush=True)
-    figures.save_comparison(options.out / "raven_humans.png", result.accuracy)
-    figures.save_rules(options.out / "rules.png", result.rules)
-    kept.discard(options.out)
-    print(f"\nThe tables, raven_humans.png, rules.png and summary.json are in {options.out}")
+    figures.save_comparison(options.folder / "raven_humans.png", result.accuracy)
+    figures.save_rules(options.folder / "rules.png", result.rules)
+    kept.discard(options.folder)
+    print(f"\nThe tables, raven_humans.png, rules.png and summary.json are in {options.folder}")
 
 
 if __name__ == "__main__":

@@ -116,7 +116,7 @@ def run(options: Options) -> Experiment:
     tables, rules = [], []
     for problems in (main, unbiased):
         for model, key in zip(models, keys, strict=True):
-            passes = _passes(model.network, key, problems.source, precision, options.out)
+            passes = _passes(model.network, key, problems.source, precision, options.folder)
             for swapped, scores in passes.items():
                 condition = problems.label + OTHER_CONTEXT * swapped
                 tables.append(trials(scores, agent=model.name, condition=condition))

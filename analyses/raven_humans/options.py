@@ -29,8 +29,9 @@ class Options(Humans):
     models: Annotated[tuple[str, ...] | None, tyro.conf.arg(metavar="NAME|FILE...")] = None
     # The number of generated problems of each kind.
     count: int = 490
-    # The folder for tables, figures and summary.json.
-    out: Path = Path("results/raven_humans")
+    # The folder for tables, figures and summary.json; by default results/raven_humans, or with
+    # --humans, results/raven_humans_items.
+    out: Annotated[Path | None, tyro.conf.arg(metavar="DIR")] = None
     # Chooses the generated problems, and seeds the resampling.
     seed: int = 0
     # auto takes a GPU if there is one.
@@ -38,3 +39,8 @@ class Options(Humans):
     # auto is bfloat16 where the hardware has it: twice as fast, but rounding can turn a near tie.
     # With --humans it is float32.
     precision: Precision = "auto"
+
+    @property
+    def folder(self) -> Path:
+        """Apart by default, since both kinds of run write a trials.csv and a summary.json."""
+        return self.out or Path("results/raven_humans" + "_items" * bool(self.humans))

@@ -11,21 +11,21 @@ from analyses.humans.names import find_items
 from analyses.humans.records import Item, Model
 from analyses.raven_humans import mars
 from analyses.raven_humans.options import Options
-from analyses.rule_model.split import DEVELOPMENT, HELD_OUT
+from analyses.rule_model.split import DEVELOPMENT, HELD_OUT, HELD_OUT_HALF
 from cogmodels.errors import UserError
 from cogmodels.storage import Arrays, fingerprint
 from copinet.answering import RULES, option_log_probs
 from copinet.networks.settings import SHIPPED
 from copinet.pictures.items import PictureItem, open_items, read_items
 
-HELD_OUT_HALF = "held-out half"
 _BLOCK = 128  # items between saves
 
 
 def compare_with_people(options: Options, started: float) -> str:
     """The models answer only the items that people saw. Returns the report."""
-    if options.data is not None:
-        raise UserError("--data does not go with --humans. Give the items as --items.")
+    for name in ("data", "split", "count"):
+        if getattr(options, name) != getattr(Options, name):
+            raise UserError(f"--{name} does not go with --humans. Give what people saw as --items.")
     responses, published = mars.read_people(options)
     if (source := options.items or published) is None:
         raise UserError("--humans needs the items that people saw. Add --items PATH.")
@@ -37,7 +37,7 @@ def compare_with_people(options: Options, started: float) -> str:
         responses, [Item(p.name, len(p.options), p.answer, p.template) for p in pictures]
     )
     names = list(dict.fromkeys((*SHIPPED, RULES) if options.models is None else options.models))
-    own = command.prepare(options, trials, names, options.out)
+    own = command.prepare(options, trials, names, options.folder)
     counted = options.timeouts == "wrong"
     baselines = mars.feature_baselines(published, trials, counted) if published else []
 
@@ -47,7 +47,7 @@ def compare_with_people(options: Options, started: float) -> str:
         options,
         trials,
         [replace(m, fitted_on=fitted) if m.name == RULES else m for m in (*models, *own)],
-        out=options.out,
+        out=options.folder,
         seed=options.seed,
         started=started,
         provenance=origins,
@@ -76,11 +76,11 @@ def _answers(
     models = []
     for name in names:
         keys = [(identities[name], each, options.device, options.precision) for each in contents]
-        parts = kept.kept_map(partial(_answer, name, options), blocks, keys, options.out, name)
+        parts = kept.kept_map(partial(_answer, name, options), blocks, keys, options.folder, name)
         pairs = zip(blocks, parts, strict=True)
         scores = {p.name: part[str(i)] for block, part in pairs for i, p in enumerate(block)}
         models.append(Model(name, scores))
-    kept.discard(options.out)
+    kept.discard(options.folder)
     return models, {"models": identities, "items_fingerprint": fingerprint(contents)}
 
 

@@ -21,6 +21,7 @@ def main() -> None:
     from analyses.humans import report
     from analyses.humans.figure import save_figure
     from analyses.rule_model import people, raven
+    from analyses.rule_model.split import DEVELOPMENT_HALF, HELD_OUT_HALF
     from analyses.text import table
     from cogmodels.runtime import write_summary
     from cogmodels.storage import prepare_folder
@@ -38,11 +39,11 @@ def main() -> None:
     result = people.run(options)
     if options.fit:
         command = "python -m analyses.rule_model --fit"
-        fitting = {"command": command, "data": f"MaRs-IB, {people.DEVELOPMENT_HALF}"}
+        fitting = {"command": command, "data": f"MaRs-IB, {DEVELOPMENT_HALF}"}
         save_parameters(out / SHIPPED.name, result.parameters, fitting)
     write_trials(out / "comparison.csv", result.comparison.measures.round(4))
     write_trials(out / "items.csv", result.items.round(4))
-    save_figure(out / "humans.png", result.comparison, people.HELD_OUT_HALF)
+    save_figure(out / "humans.png", result.comparison, HELD_OUT_HALF)
     ranges = {name: f"{low:.3g} to {high:.3g}" for name, (low, high) in result.ranges.items()}
     values = asdict(result.parameters)
     rows = [(name, f"{value:.3g}", ranges.get(name, "")) for name, value in values.items()]

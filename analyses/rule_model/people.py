@@ -9,11 +9,11 @@ from tqdm import tqdm
 from analyses.humans.comparison import Comparison, compare
 from analyses.humans.matching import Trials, match
 from analyses.humans.options import Humans
-from analyses.humans.records import TIMEOUT, Baseline, Item, Model
+from analyses.humans.records import PEOPLE, TIMEOUT, Baseline, Item, Model
 from analyses.raven_humans import mars
 from analyses.rule_model import fitting
 from analyses.rule_model.options import Options
-from analyses.rule_model.split import DEVELOPMENT, HELD_OUT
+from analyses.rule_model.split import DEVELOPMENT, DEVELOPMENT_HALF, HELD_OUT, HELD_OUT_HALF
 from cogmodels.datasets import data_folder
 from cogmodels.errors import UserError
 from cogmodels.storage import fingerprint
@@ -23,7 +23,6 @@ from copinet.induction.parameters import Parameters, load_parameters
 from copinet.induction.words import in_words
 from copinet.pictures.items import read_items
 
-DEVELOPMENT_HALF, HELD_OUT_HALF = "development half", "held-out half"
 CROSS_VALIDATED = "rules, cross-validated"
 
 
@@ -78,7 +77,7 @@ def run(options: Options) -> Result:
     comparison = compare(trials, [model], baselines=baselines, subsets=subsets, seed=options.seed)
 
     rows = comparison.items[comparison.items.subset.isin(halves)].set_index("item")
-    people, answers = rows[rows.agent == "people"], rows[rows.agent == RULES]
+    people, answers = rows[rows.agent == PEOPLE], rows[rows.agent == RULES]
     items = people[["subset", "trials", "accuracy"]].assign(
         solved=answers.accuracy,
         p_answer=answers.p_answer,

@@ -13,3 +13,4 @@ TEMPLATES = tuple(
 _SHUFFLED = sorted(TEMPLATES, key=lambda template: fingerprint("templates", SEED, template))
 DEVELOPMENT = tuple(sorted(_SHUFFLED[:32], key=int))
 HELD_OUT = tuple(sorted(_SHUFFLED[32:], key=int))
+DEVELOPMENT_HALF, HELD_OUT_HALF = "development half", "held-out half"  # as subsets are called

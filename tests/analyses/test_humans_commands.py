@@ -14,6 +14,7 @@ from analyses import humans
 from analyses.oneshot.__main__ import main as oneshot
 from analyses.raven_humans import mars, people
 from analyses.raven_humans.__main__ import main as raven_humans
+from analyses.raven_humans.options import Options
 from analyses.study.key import Entry, Key, save_key
 from cogmodels import cli
 from copinet.pictures.items import read_items
@@ -71,9 +72,12 @@ def test_a_studys_tokens_are_decoded(command, one_shot, bar_runs, tmp_path):
     options = {"x": run.class_names[0], "y": run.class_names[2]}
     entry = Entry("test", "c", run.test_names[0], options, run.class_names[2])
     save_key(tmp_path / "key.json", Key("s", "oneshot", "bars", {}, {token: entry}))
-    Path("saved.csv").write_text(f"participant,item,choice\na,{token},x\nb,{token},y\nc,{token},\n")
+    rows = (f"{who},1,{token},{choice}\n" for who, choice in ("ax", "by", "by", ("c", "")))
+    Path("saved.csv").write_text("participant,trial,item,choice\n" + "".join(rows))
     found = command(*one_shot, "--humans", "saved.csv")
     assert found.loc["all", "people", "accuracy"][["value", "trials"]].tolist() == [0.5, 2]
+    figures = json.loads(Path("out/summary.json").read_text())["figures"]
+    assert figures["rows_left_out"] == {"that copy another": 1}
 
 
 @pytest.mark.parametrize(
@@ -91,6 +95,17 @@ def test_mistakes_get_one_line(command, one_shot, capsys, arguments, cause):
         command(*one_shot, *arguments.split())
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
+
+
+@pytest.mark.parametrize("option", ["--data x", "--split val", "--count 14"])
+def test_options_that_choose_other_problems_are_refused(command, capsys, option):
+    with pytest.raises(SystemExit, match="2"):
+        command(raven_humans, "--humans", "people.csv", *option.split())
+    assert f"{option.split()[0]} does not go with --humans" in capsys.readouterr().err
+
+
+def test_a_comparison_does_not_replace_the_plain_analysis():
+    assert Options(humans=(Path("people.csv"),)).folder != Options().folder
 
 
 def test_a_network_is_recovered_on_a_raven_folder(command, tmp_path):
