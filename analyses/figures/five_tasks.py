@@ -56,7 +56,7 @@ def five_tasks(path: Path, inputs: Inputs) -> Exhibit:
 
 
 def _rows(ours: pd.Series) -> pd.DataFrame:
-    (original,) = (each for each in ONE_SHOT_ERRORS if each.agent == ROWS["bpl"].published)
+    (original,) = (each for each in ONE_SHOT_ERRORS if each.agent == ROWS["bpl-2015"].published)
     lines: list[tuple] = [
         (_ONE_SHOT, _ERROR, agent, _PUBLISHED, ONE_SHOT_TRIALS, each.percent, *each.interval)
         for agent, each in ((PEOPLE.agent, PEOPLE), (ORIGINAL, original))

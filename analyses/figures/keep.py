@@ -6,11 +6,9 @@ from typing import Any
 
 import tyro
 
-from analyses.figures.recompute import LOCAL, defaults
 from analyses.figures.results import ANALYSES, COMMITTED, SUMMARY, Run
 from cogmodels import cli
 from cogmodels.errors import UserError
-from cogmodels.storage import atomic_path
 
 
 def keep(analysis: str, folder: Path, /, *, into: Path = COMMITTED) -> None:
@@ -21,6 +19,10 @@ def keep(analysis: str, folder: Path, /, *, into: Path = COMMITTED) -> None:
         folder: Its --out.
         into: The folder that holds one for each analysis.
     """
+    # Imported after parsing, so that --help does not wait for them.
+    from analyses.figures.recompute import LOCAL, defaults
+    from cogmodels.storage import atomic_path
+
     if analysis not in ANALYSES:
         raise UserError(f"There is no analysis {analysis}. Choose from {' '.join(ANALYSES)}.")
     run = Run(analysis, folder)
@@ -34,10 +36,8 @@ def keep(analysis: str, folder: Path, /, *, into: Path = COMMITTED) -> None:
     for name, content in files.items():
         with atomic_path(into / analysis / name) as temporary:
             temporary.write_bytes(content)
-    for name in set(ANALYSES[analysis].tables) - set(
-        names
-    ):  # an earlier run's would pass for this one's
-        (into / analysis / f"{name}.csv").unlink(missing_ok=True)
+    for name in set(ANALYSES[analysis].tables) - set(names):
+        (into / analysis / f"{name}.csv").unlink(missing_ok=True)  # it would pass for this run's
     print(f"Wrote {', '.join(files)} in {into / analysis}")
 
 

@@ -12,19 +12,26 @@ from analyses.figures.page import page
 from analyses.figures.recompute import command, recompute
 from analyses.figures.results import ANALYSES, COMMITTED, Run
 from cogmodels.errors import UserError
-from cogmodels.storage import atomic_path, prepare_folder
+from cogmodels.storage import atomic_path, claimed
 from cogmodels.trials import write_trials
 
 PAGE, RECOMPUTED = "index.html", "recomputed"
+_MARK = ".figures"  # in a folder that this command began
 
 
 def make_all(options: Options, report: Callable[[str], object]) -> list[str]:
     """Write the figures and the page. Gives the names of those that could not be made."""
+    # A paper's own folder is likely to have a table1.tex or a figure2.pdf.
+    with claimed(options.out, _MARK):
+        (options.out / _MARK).touch()
+        return _make_all(options, report)
+
+
+def _make_all(options: Options, report: Callable[[str], object]) -> list[str]:
     folder, source = COMMITTED, "the committed results"
     if options.recompute:
         folder, source = options.out / RECOMPUTED, "results recomputed at the committed settings"
     inputs = Inputs(options.work_options(), {name: Run(name, folder / name) for name in ANALYSES})
-    prepare_folder(options.out)
     failures = _recompute_all(options, inputs) if options.recompute else {}
 
     outcomes: dict[str, Exhibit | str] = {}

@@ -24,7 +24,7 @@ class Options(Work):
     # First rerun the analyses behind the chosen figures, at the committed settings, in
     # OUT/recomputed. All of them take hours, and resume.
     recompute: tyro.conf.FlagCreatePairsOff[bool] = False
-    # The folder for index.html, the figures and the tables.
+    # For index.html, the figures and the tables: a new or empty folder, or an earlier run's.
     out: Path = Path("results/figures")
 
     def __post_init__(self) -> None:

@@ -48,10 +48,8 @@ def command(run: Run, entry: Entry) -> str:
 
 
 def recompute(analysis: str, entries: list[Entry], folder: Path, options: Options) -> None:
-    run, local = (
-        Run(analysis, COMMITTED / analysis),
-        {name: getattr(options, name) for name in _WORK},
-    )
+    run = Run(analysis, COMMITTED / analysis)
+    local = {name: getattr(options, name) for name in _WORK}
     # A committed summary names people's responses without their folder.
     local["humans"] = [data_folder() / name for name in run.summary()["settings"].get("humans", [])]
     words = arguments(run, entries, **local)

@@ -3,11 +3,12 @@
 import json
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 from cogmodels.errors import UserError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 COMMITTED = Path(__file__).parents[1] / "results"
 SUMMARY = "summary.json"
@@ -60,7 +61,9 @@ class Run:
             and (name in figures or self.analysis != "matrix_tables")
         ]
 
-    def table(self, name: str) -> pd.DataFrame:
+    def table(self, name: str) -> "pd.DataFrame":
+        import pandas as pd  # here, so that the --help of `keep` does not wait for it
+
         if name not in self.table_names():
             raise UserError(f"Not run: the results lack {name}. Add `--recompute` to compute it.")
         return pd.read_csv(self.folder / f"{name}.csv")

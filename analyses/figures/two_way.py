@@ -13,7 +13,7 @@ from analyses.figures.inference import headed, signed
 from bpl.inference.refit import refit
 from bpl.pictures import draw_parse, draw_strokes, panel, sheet
 
-SETTINGS = bpl.RefitSettings(steps=35)
+SETTINGS = bpl.MODELS["bpl-pixels"].refit
 CLASSES = 3
 _TERMS = {
     "test_given_class": "log P(T | C)",

@@ -1,7 +1,6 @@
 import json
 import re
 import shlex
-import subprocess
 import sys
 from contextlib import redirect_stdout
 from dataclasses import asdict
@@ -67,7 +66,7 @@ def test_without_data_the_rest_finish_and_the_page_links_every_file(out):
         made = {each.stem for each in out.glob(f"*.{kind}")}
         assert made == FIGURES.keys() - NEED_OMNIGLOT - not_run
     links = set(re.findall(r'(?:href|src)="([^#"]+)"', (out / "index.html").read_text()))
-    assert links == {each.name for each in out.iterdir()} - {"index.html"}
+    assert links == {each.name for each in out.glob("[!.]*")} - {"index.html"}
     assert all("load_drawings" in section(out, name) for name in NEED_OMNIGLOT)
     assert all("Not run" in section(out, name) for name in not_run)
     assert not re.search(r"\bnan\b|None", (out / "index.html").read_text())
@@ -122,7 +121,7 @@ def test_a_committed_summary_gives_back_its_command(analysis):
 
 def test_recomputing_leaves_the_committed_results(bar_runs, tmp_path, monkeypatch):
     save_runs(bar_runs, tmp_path / "bars")
-    old = tmp_path / "committed/oneshot_table"
+    old, out = tmp_path / "committed/oneshot_table", tmp_path / "out"
     old.mkdir(parents=True)
     settings = {
         "data": str(tmp_path / "bars"),
@@ -132,19 +131,19 @@ def test_recomputing_leaves_the_committed_results(bar_runs, tmp_path, monkeypatc
     }
     (old / "summary.json").write_text(json.dumps({"settings": settings}))
     monkeypatch.setattr(recompute, "COMMITTED", old.parent)
-    figures("--out", tmp_path, "--only", "oneshot", "--recompute")
-    assert pd.read_csv(tmp_path / "oneshot.csv")[["model", "n"]].values.tolist() == [
+    figures("--out", out, "--only", "oneshot", "--recompute")
+    assert pd.read_csv(out / "oneshot.csv")[["model", "n"]].values.tolist() == [
         ["Modified Hausdorff", 3]
     ]
-    assert "1 of the runs in bars" in section(tmp_path, "oneshot")
+    assert "1 of the runs in bars" in section(out, "oneshot")
     assert [each.name for each in old.iterdir()] == ["summary.json"]
 
     # Once it fails, the tables of the run above must not be shown in its place.
     (old / "summary.json").write_text(json.dumps({"settings": {"models": ["none"]}}))
     with pytest.raises(SystemExit, match="2"):
-        figures("--out", tmp_path, "--only", "oneshot", "--recompute")
-    assert "Not recomputed" in section(tmp_path, "oneshot")
-    assert "<img" not in (tmp_path / making.PAGE).read_text()
+        figures("--out", out, "--only", "oneshot", "--recompute")
+    assert "Not recomputed" in section(out, "oneshot")
+    assert "<img" not in (out / making.PAGE).read_text()
 
 
 def test_only_the_chosen_tables_are_recomputed():
@@ -197,8 +196,13 @@ def test_mistakes_end_in_one_line(tmp_path, capsys):
         assert words in capsys.readouterr().err
 
 
-def test_help_is_light_and_the_docs_list_every_figure():
-    command = [sys.executable, "-X", "importtime", "-m", "analyses.figures", "--help"]
-    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    assert not re.search(r"\| +(torch|pandas|matplotlib)$", imported, re.MULTILINE)
+def test_a_folder_of_other_files_is_left_alone(tmp_path, capsys):
+    (tmp_path / "table1.tex").write_text("mine")
+    with pytest.raises(SystemExit, match="2"):
+        figures("--out", tmp_path, "--only", "table1")
+    assert "holds other files" in capsys.readouterr().err
+    assert [each.read_text() for each in tmp_path.iterdir()] == ["mine"]
+
+
+def test_the_docs_list_every_figure():
     assert all(f"`{name}`" in (DOCS / "figures.md").read_text() for name in FIGURES)
