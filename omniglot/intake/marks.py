@@ -21,9 +21,7 @@ _CLUTTER, _FAINT, _FIRM = 0.15, 0.28, 0.6
 
 def drawing_on(page: Page) -> np.ndarray:  # float [height, width], ink above 0.5
     nearby = ndimage.maximum_filter(page.darkness, 2 * (max(page.darkness.shape) // 100) + 3)
-    cover = page.darkness / nearby.clip(
-        2 * _faintest(page.darkness)
-    )  # as a pencil's pressure varies
+    cover = page.darkness / nearby.clip(2 * _faintest(page.darkness))  # a pencil's pressure varies
     ink = cover > 0.5
     labels, count = ndimage.label(ink, EIGHT_WAYS)
     firm = np.bincount(labels[ink & (page.darkness > _FIRM)], minlength=count + 1) > 0

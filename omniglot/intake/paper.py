@@ -13,6 +13,7 @@ from omniglot.intake.style import EIGHT_WAYS, line_length, line_width
 BLANK = "is blank, or its ink is too faint to tell from the paper. Give a picture of a drawing."
 NOISE = "is noise or blank paper: no lines stand out. Give a picture of a drawing."
 SIDES = np.s_[0], np.s_[-1], np.s_[:, 0], np.s_[:, -1]
+_CORNERS = [0, 0, -1, -1], [0, -1, 0, -1]
 _FAINTEST = 0.05  # of the paper's brightness
 _COARSE = 64  # pixels along the longer side, for what needs no detail
 
@@ -31,8 +32,8 @@ def separate(picture: Image.Image) -> Page:
     if _is_grain(grey, lightest - darkest):
         raise UserError(NOISE)
     levels = ((grey - darkest) / (lightest - darkest)).clip(0, 1)
-    plain, light = _has_two_tones(levels), levels > 0.5
-    if _hangs_together(light) if plain and _is_cropped_bold(light) else _ink_is_light(levels):
+    plain = _has_two_tones(levels)
+    if _plain_ink_is_light(levels) if plain else _ink_is_light(levels):
         levels, grey = 1 - levels, lightest + darkest - grey
         grey += lightest - darkest  # light ink does not dim with the ground, as dark ink does
     return _on_plain_paper(1 - levels) if plain else _in_any_light(grey)
@@ -90,6 +91,25 @@ def _is_sheet(light: np.ndarray) -> bool:  # bool [height, width]
     return 0.05 * light.size < hull.sum() < min(sheet.sum() / 0.85, 9 * depth**2)
 
 
+def _plain_ink_is_light(levels: np.ndarray) -> bool:
+    """The same for two tones, where a drawing that is cropped to its ink can outweigh the paper."""
+    light = levels > 0.5
+    if _fills_the_frame(light):
+        return True
+    return _hangs_together(light) if _is_cropped_bold(light) else _ink_is_light(levels)
+
+
+def _fills_the_frame(light: np.ndarray) -> bool:  # bool [height, width]
+    """Whether this is a letter that reaches every side, with gaps at the corners and elsewhere."""
+    # A smoothed edge can leave the outermost pixels dim.
+    reaches = light[:2].any() and light[-2:].any() and light[:, :2].any() and light[:, -2:].any()
+    if not reaches or light.mean() > 0.85:
+        return False
+    light = light[ndimage.find_objects(light.astype(np.uint8))[0]]
+    pieces, gaps = (ndimage.label(tone, EIGHT_WAYS)[1] for tone in (light, ~light))
+    return gaps > pieces + 1 and not light[_CORNERS].all() and not _is_sheet(light)
+
+
 def _is_cropped_bold(light: np.ndarray) -> bool:  # bool [height, width]
     """Whether neither tone has most of the picture, or its edge, to itself."""
     return bool(0.2 < light.mean() < 0.55 and sum(light[side].any() for side in SIDES) > 1)
@@ -122,6 +142,11 @@ def _on_plain_paper(darkness: np.ndarray) -> Page:
         border = ink & np.isin(labels, np.concatenate([labels[side] for side in lined]))
         rest = ink & ~border
         if len(lined) == len(SIDES) or (rest.any() and not any(rest[s].any() for s in SIDES)):
+            desk = ndimage.maximum_filter(border, 5)
+    elif ink[_CORNERS].all():  # as when a page is turned on a black ground
+        labels, _ = ndimage.label(ink, EIGHT_WAYS)
+        border = np.isin(labels, labels[_CORNERS])
+        if len(set(labels[_CORNERS])) == 4 and _is_sheet(~border):
             desk = ndimage.maximum_filter(border, 5)
     return Page(darkness * ~desk, desk)
 

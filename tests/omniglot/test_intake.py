@@ -68,6 +68,9 @@ PICTURES = {
     "ruled": lambda: photo(DIM_CORNERS * (1 - 0.3 * (ROWS % 50 < 3)), ink()),
     "dusty": lambda: ink() + (np.random.default_rng(0).random((600, 800)) < 0.002) > 0,
     "a scanner's border": lambda: ink() + (COLUMNS < 15) == 0,
+    "askew on a black lid": lambda: Image.fromarray(
+        np.asarray(Image.new("1", (800, 600), 1).rotate(25)) & (ink() == 0)
+    ),
     "small on a page": lambda: ink(4, 90, (1800, 300), (2480, 3508)) == 0,
     "thin on the canvas": lambda: ink(1, 80, (20, 10), (105, 105)),
     "thick on the canvas": lambda: ink(11, 80, (20, 10), (105, 105)),
@@ -121,6 +124,23 @@ def test_bold_print_is_the_same_with_any_margin(letter, loops):
     ImageDraw.Draw(picture).text((60, 20), letter, 255, font)
     roomy, tight = read_image(picture), read_image(ImageOps.invert(picture.crop(picture.getbbox())))
     assert ndimage.label(~roomy)[1] - 1 == loops
+    assert (roomy & tight).sum() > 0.7 * (roomy | tight).sum()
+
+
+@pytest.mark.parametrize("letter", "BSWaeg36")
+def test_light_bold_print_that_is_cropped_to_its_ink_is_not_read_by_its_gaps(letter):
+    font = ImageFont.truetype(font_manager.findfont("DejaVu Sans:bold"), 150)
+    picture = Image.new("L", (300, 250))
+    ImageDraw.Draw(picture).text((60, 20), letter, 255, font)
+    roomy, tight = read_image(picture), read_image(picture.crop(picture.getbbox()))
+    assert (roomy & tight).sum() > 0.7 * (roomy | tight).sum()
+
+
+def test_serifs_in_the_corners_are_not_a_black_ground():
+    font = ImageFont.truetype(font_manager.findfont("STIXGeneral:bold"), 100)
+    picture = Image.new("L", (220, 180))
+    ImageDraw.Draw(picture).text((40, 20), "H", 255, font)
+    roomy, tight = read_image(picture), read_image(ImageOps.invert(picture.crop(picture.getbbox())))
     assert (roomy & tight).sum() > 0.7 * (roomy | tight).sum()
 
 
