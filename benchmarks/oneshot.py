@@ -12,11 +12,10 @@ import tempfile
 import time
 from collections import defaultdict
 from dataclasses import replace
-from itertools import combinations
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
-from scipy.special import softmax
 
 import bpl
 import omniglot
@@ -39,6 +38,7 @@ def variants(library):
         "4-steps": (replace(QUICK, refit=bpl.RefitSettings(steps=4)), None, library),
         "no-motor-noise": (QUICK, None, rigid),
         "no-warp": (replace(QUICK, warp=False), None, library),
+        "no-second-look": (bpl.Settings(bpl.MODELS["bpl"].parse), None, library),
         "bpl": (bpl.MODELS["bpl"], None, library),
     }
 
@@ -54,11 +54,11 @@ def drawn_runs(drawings, alphabets):
             for values, count in zip(zip(*images[name], strict=True), (WAYS, DRAWERS), strict=True)
         )
         sheets = [np.stack([images[name][c, drawer] for c in characters]) for drawer in drawers]
-        for classes, tests in combinations(sheets, 2):
+        for classes, tests in permutations(sheets, 2):
             yield name, omniglot.make_run(name, classes, tests, np.arange(WAYS))
 
 
-def take(runs, likelihoods, variant, cache, both_ways):
+def take(runs, likelihoods, variant, cache):
     """For each trial: whether it is wrong, the probability of its choice, and its alphabet."""
     (settings, own, library), rows = variant, []
     for path in sorted(set(likelihoods.values())):
@@ -71,10 +71,8 @@ def take(runs, likelihoods, variant, cache, both_ways):
             cache=cache,
         )
         for (name, run), result in zip(some, results, strict=True):
-            # A pair's score is the same whichever image is the class.
-            for scores in [result.two_way_scores, result.two_way_scores.T][: 1 + both_ways]:
-                wrong, sure = scores.argmax(1) != run.answers, softmax(scores, 1).max(1)
-                rows += zip(wrong, sure, [name] * len(wrong), strict=True)
+            wrong, sure = result.choices != run.answers, np.exp(result.scores.max(1))
+            rows += zip(wrong, sure, [name] * len(wrong), strict=True)
     return tuple(map(np.array, zip(*rows, strict=True)))
 
 
@@ -83,12 +81,12 @@ def percent(values, alphabets, sign=""):
     return estimate(values.mean(), *cluster_bootstrap_interval(values, alphabets), sign)
 
 
-def report(title, runs, likelihoods, chosen, both_ways):
+def report(title, runs, likelihoods, chosen):
     rows, results = [("Model", "Wrong", "Error, %", "Less the first's", "CPU seconds")], []
     with tempfile.TemporaryDirectory() as cache:  # variants with the same parses share them
         for name, variant in chosen.items():
             started = time.process_time()
-            results.append(take(runs, likelihoods, variant, cache, both_ways))
+            results.append(take(runs, likelihoods, variant, cache))
             wrong, sure, alphabets = results[-1]
             worse = percent(1.0 * wrong - results[0][0], alphabets, "+")
             seconds = f"{time.process_time() - started:.0f}"
@@ -131,9 +129,9 @@ def main():
     if options.runs:
         owner = {one.image.tobytes(): one.alphabet for one in drawings}
         runs = [(owner[r.class_images[0].tobytes()], r) for r in omniglot.load_runs(options.runs)]
-        report(options.runs.name, runs, likelihoods, chosen, False)
+        report(options.runs.name, runs, likelihoods, chosen)
     else:
-        report("Drawn trials", list(drawn_runs(drawings, alphabets)), likelihoods, chosen, True)
+        report("Drawn trials", list(drawn_runs(drawings, alphabets)), likelihoods, chosen)
 
 
 if __name__ == "__main__":

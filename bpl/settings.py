@@ -63,10 +63,12 @@ class RefitSettings:
     """Gradient evaluations in a refit."""
     effective_ink: float = EFFECTIVE_INK
     """For pixels: an image counts as at most this many of ink. The paper's is 11025."""
+    second_look: int = 0
+    """For marks: in a close trial, up to this many classes are also refitted to the pixels."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "likelihood", os.fspath(self.likelihood))
-        _require_positive(self, "steps")
+        _require_positive(self, "steps", "second_look")
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,7 @@ ROUGH_PARSE = replace(LIGHT_PARSE, programs=2, walks=8, shortlist=1, fit_steps=0
 
 ModelName = Literal["bpl", "bpl-quick", "bpl-pixels", "bpl-2015"]
 MODELS: dict[str, Settings] = {
-    "bpl": Settings(LIGHT_PARSE),
+    "bpl": Settings(LIGHT_PARSE, RefitSettings(second_look=3)),
     "bpl-quick": Settings(ROUGH_PARSE),
     "bpl-pixels": Settings(refit=RefitSettings("pixels", 35)),
     "bpl-2015": Settings(

@@ -16,6 +16,7 @@ from bpl.images import NamedImage
 from bpl.inference.infer import infer
 from bpl.inference.posterior import Posterior
 from bpl.inference.refit import two_way_scores
+from bpl.inference.second_look import contenders, votes
 from bpl.library import Library
 from bpl.marks.evidence import gather
 from bpl.marks.likelihood import Likelihood
@@ -139,4 +140,36 @@ def compare_all(
         **execution.options("bpl-scores", (0.01 if likelihood else 0.5) * len(jobs)),
     )
     scores = (result["scores"] for result in results)
-    return [np.concatenate([next(scores) for _ in group]) for group in groups]
+    rows = [np.concatenate([next(scores) for _ in group]) for group in groups]
+    return (
+        _look_again(library, trials, rows, settings.second_look, execution) if likelihood else rows
+    )
+
+
+def _votes(library: Library, job: list[Arrays]) -> Arrays:
+    test, *classes = map(Posterior.from_arrays, job)
+    return {"votes": votes(library, classes, test)}
+
+
+def _look_again(
+    library: Library,
+    trials: Sequence[tuple[Sequence[Posterior], Posterior]],
+    rows: list[np.ndarray],  # each [classes]
+    most: int,
+    execution: Execution,
+) -> list[np.ndarray]:
+    close = {n: few for n, row in enumerate(rows) if len(few := contenders(row, most)) > 1}
+    jobs = [
+        [one.to_arrays() for one in (trials[n][1], *(trials[n][0][k] for k in few))]
+        for n, few in close.items()
+    ]
+    results = cached_map(
+        partial(_votes, library),
+        jobs,
+        keys=[fingerprint(code_version(), library.fingerprint, job) for job in jobs],
+        description="Close trials",
+        **execution.options("bpl-votes", 0.1 * len(jobs)),
+    )
+    for (n, few), result in zip(close.items(), results, strict=True):
+        rows[n][few] += result["votes"]
+    return rows

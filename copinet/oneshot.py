@@ -1,6 +1,5 @@
 """A one-shot network's scores for the trials of an Omniglot run."""
 
-
 import numpy as np
 import torch
 from torch import Tensor

@@ -23,7 +23,8 @@ _COLUMNS = "task", "measure", "agent", "source", "n", "percent", "low", "high"
 
 def five_tasks(path: Path, inputs: Inputs) -> Exhibit:
     run = inputs.runs["oneshot_table"]
-    ours, data = run.table("errors").iloc[0], run.summary()["figures"]["data"]
+    errors, data = run.table("errors"), run.summary()["figures"]["data"]
+    ours = errors.iloc[(errors.model == "BPL").argmax()]  # the default model, or else the first
     rows = _rows(ours)
     with style.figure_at(path, 8, 2.7) as figure:
         figure.set_layout_engine("constrained", wspace=0.08)

@@ -37,7 +37,7 @@ def oneshot(path: Path, inputs: Inputs) -> Exhibit:
         caption += (
             f" Published errors are by {LAKE_2015}, who give {PEOPLE.percent} for people. Their "
             "BPL learned from 30 alphabets, or from five beside small1 and small2, and their "
-            "lesions and networks differ from ours."
+            "lesions and networks differ from ours. Of ours, only BPL has the learned likelihood."
         )
     return Exhibit(caption, errors, text)
 

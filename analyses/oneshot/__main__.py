@@ -30,19 +30,19 @@ def main() -> None:
     benchmark = data.load_benchmark(options, options.library, batch := Batch())
     if note := report.unlabelled_note(benchmark):
         print(note, file=sys.stderr)
-    prepare_folder(options.out)
-    images = record.save_record(options.out, batch)
-    for note in record.notes(options.out, batch):
+    prepare_folder(options.folder)
+    images = record.save_record(options.folder, batch)
+    for note in record.notes(options.folder, batch):
         print(note, file=sys.stderr)
 
     outcome = models.take_trials(benchmark.runs, options)
     if outcome.warning:
         print(outcome.warning, file=sys.stderr)
     trials = results.tabulate(benchmark, outcome)
-    write_trials(options.out / "trials.csv", trials)
+    write_trials(options.folder / "trials.csv", trials)
     result = results.summarise(benchmark, trials, outcome.title, seed=options.seed)
     write_summary(
-        options.out / "summary.json",
+        options.folder / "summary.json",
         figures=results.summary_figures(result) | outcome.provenance | {"images": images},
         settings=options,
         seed=options.seed,
@@ -51,10 +51,10 @@ def main() -> None:
     )
     print(report.error_tables(result), flush=True)
 
-    figures.save_comparison(options.out / "oneshot.png", result)
-    pages = sheet.save_error_sheets(options.out, benchmark, outcome, trials)
-    print(report.closing(benchmark, result, options.out, pages))
-    record.check_complete(options.out, batch)
+    figures.save_comparison(options.folder / "oneshot.png", result)
+    pages = sheet.save_error_sheets(options.folder, benchmark, outcome, trials)
+    print(report.closing(benchmark, result, options.folder, pages))
+    record.check_complete(options.folder, batch)
 
 
 if __name__ == "__main__":

@@ -37,5 +37,11 @@ class Options(Humans, Trials, Classifier):
     model: Annotated[str, tyro.conf.arg(metavar="NAME|FILE")] = "bpl"
     # With --humans: several models in place of --model.
     models: Annotated[tuple[str, ...] | None, tyro.conf.arg(metavar="NAME|FILE...")] = None
-    # The folder for trials.csv, summary.json and the pictures.
-    out: Path = Path("results/oneshot")
+    # The folder for trials.csv, summary.json and the pictures; by default results/oneshot, or with
+    # --humans, results/oneshot_items.
+    out: Annotated[Path | None, tyro.conf.arg(metavar="DIR")] = None
+
+    @property
+    def folder(self) -> Path:
+        """Apart by default, since both kinds of run write a trials.csv and a summary.json."""
+        return self.out or Path("results/oneshot" + "_items" * bool(self.humans))

@@ -25,7 +25,7 @@ def compare_with_people(options: Options, started: float, warn: Callable[[str], 
     trials = match(responses, items)
     names = list(dict.fromkeys((options.model,) if options.models is None else options.models))
     agents = [options.agent(name) if name in MODELS else name for name in names]
-    own = command.prepare(options, trials, agents, options.out)
+    own = command.prepare(options, trials, agents, options.folder)
 
     seen = {item.group for item in trials.items}
     runs, models, origins = [run for run in benchmark.runs if run.name in seen], {}, {}
@@ -46,7 +46,7 @@ def compare_with_people(options: Options, started: float, warn: Callable[[str], 
         options,
         trials,
         [*(models[name] for name in names), *own],
-        out=options.out,
+        out=options.folder,
         seed=options.seed,
         started=started,
         provenance={"models": origins, "runs_fingerprint": benchmark.fingerprint},

@@ -42,6 +42,23 @@ def _aligned(programs: Programs, moments: Tensor) -> Programs:
     )
 
 
+def refit_tokens(
+    library: Library,
+    programs: Programs,
+    pairs: Sequence[Pair],
+    pair: Tensor,
+    settings: RefitSettings,
+) -> tuple[Programs, Tensor]:
+    """New tokens that draw the image of each program's `pair`, and their weighted likelihoods."""
+    images = torch.from_numpy(np.stack([image for _, image in pairs]))
+    images, weights = images[pair], pixel_weights(images, settings.effective_ink)[pair]
+    moments = torch.from_numpy(np.array([[_moments(one.image), _moments(i)] for one, i in pairs]))
+    programs = fit(
+        library, _aligned(programs, moments[pair]), images, TOKEN, settings.steps, weights
+    )
+    return programs, weights * site_log_probs(library, programs, images, given_type=True)["image"]
+
+
 def refit(
     library: Library, pairs: Sequence[Pair], settings: RefitSettings
 ) -> tuple[Programs, Tensor]:
@@ -51,20 +68,14 @@ def refit(
     """
     programs = Programs.concatenate([one.programs for one, _ in pairs])
     pair = torch.repeat_interleave(torch.tensor([len(one.programs) for one, _ in pairs]))
-    images = torch.from_numpy(np.stack([image for _, image in pairs]))
-    images, weights = images[pair], pixel_weights(images, settings.effective_ink)[pair]
-    moments = torch.from_numpy(np.array([[_moments(one.image), _moments(i)] for one, i in pairs]))
-    programs = fit(
-        library, _aligned(programs, moments[pair]), images, TOKEN, settings.steps, weights
-    )
-    likelihoods = site_log_probs(library, programs, images, given_type=True)["image"]
+    programs, likelihoods = refit_tokens(library, programs, pairs, pair, settings)
 
     types = [one.type_samples for one, _ in pairs]
     sampled = {name: torch.cat([getattr(one, name) for one in types]) for name in TYPE_VARIABLES}
     samples = len(types[0].layout) // len(pairs[0][0].programs)
     densities = log_prob(library, programs.repeat_each(samples).update(**sampled), given_type=True)
     mean_densities = densities.view(-1, samples).logsumexp(1) - math.log(samples)
-    return programs, weights * likelihoods + mean_densities
+    return programs, likelihoods + mean_densities
 
 
 def _log_joints(posterior: Posterior, settings: RefitSettings) -> Tensor:  # [K]

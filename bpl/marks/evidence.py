@@ -32,8 +32,9 @@ COLUMNS = 3 * ROWS + 15
 VECTORS = [PLACE, MOVE, *range(TOWARDS, 3 * ROWS, WINDOW)]
 AXES = [*range(LIES, 3 * ROWS, WINDOW), *range(RUNS, 3 * ROWS, WINDOW)]
 
-OVERALL = 8  # measures of a whole refit; the first five are the costs below
-COSTS = ("token", "its marks", "the image's marks", "size", "aspect")
+# Measures of a whole refit. Five costs: the token's, those of its marks and of the image's, and the
+# changes of size and of aspect. Then the amount of line, its ratio, and the size.
+OVERALL = 8
 USUAL_CHANGE = 0.2  # of the log size or aspect, between two drawings
 
 

@@ -109,7 +109,9 @@ def test_alignment_recovers_a_token(outlined, letters):
     assert after < 0.3 * before
 
 
-@pytest.mark.parametrize("matrix", [[[0, -1], [1, 0]], [[-1, 0], [0, 1]], [[0.8, 0.6], [0.6, -0.8]]])
+@pytest.mark.parametrize(
+    "matrix", [[[0, -1], [1, 0]], [[-1, 0], [0, 1]], [[0.8, 0.6], [0.6, -0.8]]]
+)
 def test_turning_the_evidence_equals_turning_the_marks(outlined, letters, matrix):
     matrix = np.array(matrix, np.float32)
 
