@@ -13,7 +13,9 @@ from analyses.oneshot.data import Benchmark, select_runs
 from analyses.oneshot.models import take_trials
 from analyses.oneshot.options import Options
 from analyses.oneshot.results import summarise, tabulate
+from bpl.cli.changes import Changes, RefitChanges
 from cogmodels import cli
+from cogmodels.errors import UserError
 from omniglot import save_runs
 
 
@@ -147,3 +149,29 @@ def test_runs_of_users_pictures_finish_without_those_refused(oneshot, bar_runs, 
     assert "item02.png: is blank" in capsys.readouterr().err
     assert pd.read_csv(tmp_path / "out/trials.csv")["correct"].tolist() == [1] * 5
     assert (tmp_path / "out/seen/item01.seen.png").exists()
+
+
+@pytest.mark.parametrize(
+    ("options", "agent"),
+    [
+        ({}, "bpl"),
+        ({"model": "bpl-2015", "lesion": "type"}, "bpl-2015-type-lesion"),
+        ({"lesion": "token"}, "bpl-pixels-token-lesion"),
+        ({"library": "small1"}, "bpl-pixels-small1"),
+        ({"settings": Changes(refit=RefitChanges(likelihood="plain"))}, "bpl-changed"),
+    ],
+)
+def test_a_changed_model_does_not_pass_for_the_default(options, agent):
+    options = Options(**options)
+    assert options.agent(options.model) == agent
+
+
+def test_a_change_keeps_the_rest_of_the_models_settings():
+    settings = Changes(refit=RefitChanges(steps=16)).applied_to("bpl-2015")
+    assert (settings.refit.steps, settings.refit.effective_ink, settings.warp) == (
+        16,
+        105**2,
+        False,
+    )
+    with pytest.raises(UserError, match="does not go with bpl-2015"):
+        Changes(refit=RefitChanges(likelihood="marks")).applied_to("bpl-2015")

@@ -16,7 +16,7 @@ def test_differences_are_paired_and_published_errors_stay_with_their_trials():
     runs, right = np.repeat(np.arange(10), 10), np.tile(np.arange(10), 10)
     trials = {
         name: pd.DataFrame({"run": runs, "correct": (right >= runs // 2 + extra).astype(int)})
-        for name, extra in [("bpl", 0), ("token", 1), ("contrast", 2)]
+        for name, extra in [("bpl-2015", 0), ("token", 1), ("contrast", 2)]
     }
     table = error_table(trials, {name: name for name in trials}, comparable=True)
     assert table["wrong"].tolist() == [20, 30, 40]

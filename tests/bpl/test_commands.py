@@ -198,7 +198,8 @@ def test_pen_coordinates_lead_back_to_the_picture(command, letters):
 
 
 def test_saved_parses_stand_for_their_images(command, tmp_path, monkeypatch):
-    command("classify --classes classes --tests tests/Z.png")
+    # This model parses as the parse command does.
+    command("classify --model bpl-pixels --classes classes --tests tests/Z.png")
     scores = pd.read_csv("out/scores.csv")["score"]
     command("parse classes tests/Z.png --no-animate")
     (tmp_path / "out").rename("saved")
@@ -209,6 +210,7 @@ def test_saved_parses_stand_for_their_images(command, tmp_path, monkeypatch):
     np.testing.assert_equal(again.to_arrays(), fresh.to_arrays())
     monkeypatch.setattr(work, "infer", lambda *_: pytest.fail("parsed again"))
     command("classify --classes saved --tests Z.safetensors --no-cache")
+    command("classify --model bpl-pixels --classes saved --tests Z.safetensors --no-cache")
     assert pd.read_csv("out/scores.csv")["score"].tolist() == scores.tolist()
 
 

@@ -6,6 +6,7 @@ import torch
 
 import bpl
 from bpl import motor
+from bpl.inference.second_look import contenders, votes
 from bpl.learning import likelihood as learning
 from bpl.marks import variation
 from bpl.marks.alignment import align, mismatch
@@ -174,3 +175,32 @@ def test_learning_lowers_the_loss_and_resumes_exactly(alphabet, outlined, tmp_pa
 def test_one_drawer_is_too_few_to_learn_from(alphabet):
     with pytest.raises(UserError, match="drawn by the same two drawers"):
         bpl.learn_likelihood(alphabet[::3], workers=1)
+
+
+def test_the_shipped_weights_still_get_the_evidence_that_they_learned_on(outlined, letters):
+    """If this changes, learn the likelihood again and raise its format's version."""
+    evidence = gather([(outlined(letters["T"][1]), outlined(letters["Z"][1]))], 16)
+    found = [*evidence.overall.mean(0)[:3].tolist(), evidence.local.abs().mean().item()]
+    assert found == pytest.approx([0.925, 0.244, 1.183, 0.415], abs=0.03)
+
+
+def test_only_close_contenders_get_a_second_look():
+    assert contenders(np.array([-9, 0.5, -3, 0, -3.6, -1]), 3).tolist() == [1, 3, 5]
+    assert contenders(np.array([-9, 0.5, -3.6]), 3).tolist() == [1]
+
+
+def test_pixels_vote_for_the_same_letter_and_change_no_other_score(library, letters):
+    first, test = letters["T"]
+    classes = [first, letters["L"][0], np.roll(first, 9, 1)]
+    settings = bpl.MODELS["bpl"]
+    parses = bpl.parse_images([*classes[:2], test], settings=settings)
+    right, wrong = votes(library, parses[:2], parses[2])
+    assert right == pytest.approx(-wrong)
+    assert right > 0.5
+
+    without, again = (
+        bpl.classify(classes, test, settings=one).two_way_scores[0]
+        for one in (bpl.Settings(settings.parse), settings)
+    )
+    assert (again != without).tolist() == [True, False, True]
+    assert again.sum() == pytest.approx(without.sum())
