@@ -11,7 +11,7 @@ from typing import Any, NoReturn, TextIO
 from cogmodels.errors import UserError
 
 
-def by_name(commands: Iterable[type]) -> dict[str, type]:
+def by_name(commands: Iterable[type]) -> dict[str, Callable[..., Any]]:
     """Each subcommand is named after the class of its options, as train-oneshot is."""
     return {re.sub(r"\B(?=[A-Z])", "-", each.__name__).lower(): each for each in commands}
 

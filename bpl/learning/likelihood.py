@@ -98,7 +98,7 @@ def _round(
 ) -> None:
     sizes = np.array([len(first) for first, _ in pairs])
     chosen = generator.choice(len(pairs), RUNS, p=sizes / sizes.sum())
-    runs = [lesson(*pairs[n], generator) for n in chosen]
+    runs = [lesson(first, second, generator) for first, second in (pairs[n] for n in chosen)]
     for done, n in zip(progress, generator.permutation(len(progress)) % RUNS, strict=True):
         likelihood.zero_grad()
         loss(likelihood, runs[n], _any_view(generator)).backward()
@@ -121,8 +121,9 @@ def _optimizers(likelihood: Likelihood) -> tuple[list[Optimizer], dict[str, Tens
     state = dict(likelihood.state_dict())
     for optimizer in optimizers:
         optimizer.step()  # changes nothing, but makes the optimiser's state
-        for parameter, own in optimizer.state.items():
-            state |= {f"{names[parameter]}.{key}": value for key, value in own.items()}
+        for parameter, name in names.items():
+            own = optimizer.state.get(parameter, {})
+            state |= {f"{name}.{key}": value for key, value in own.items()}
     return optimizers, state
 
 
