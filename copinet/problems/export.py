@@ -73,7 +73,8 @@ def _missing(out: Path, stream: Stream, numbers: range) -> Iterator[_Missing]:
 
 def _make(stream: Stream, origin: str, wanted: Iterable[_Missing]) -> Arrays:
     """Each file's bytes, under its name."""
-    family, files: dict[str, bytes] = FAMILIES[stream.family], {}
+    family = FAMILIES[stream.family]
+    files: dict[str, bytes] = {}
     for split, missing in wanted:
         problems = family.generate(replace(stream, split=split), torch.tensor(list(missing)))
         for row, names in enumerate(missing.values()):
