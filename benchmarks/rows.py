@@ -160,7 +160,7 @@ ROWS = [
     Row(
         "analyses.rule_model",
         "384 items, 700 problems",
-        Size("192, 0", "--half development --folds 0 --generated 0"),
+        Size("192, 0", "--split development --folds 0 --count 0"),
     ),
     _row(
         "analyses.study",

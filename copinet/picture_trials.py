@@ -14,7 +14,7 @@ from cogmodels.datasets import cache_folder
 from cogmodels.jobs import cached_map
 from cogmodels.runtime import derive_seed, versions
 from cogmodels.storage import Arrays, fingerprint, source_fingerprint
-from cogmodels.trials import COLUMNS
+from cogmodels.trials import COLUMNS, shared_credit
 from copinet.answering import RULES, option_log_probs
 from copinet.induction import solver
 from copinet.induction.parameters import Parameters, load_parameters
@@ -27,7 +27,7 @@ _PARALLEL = 300  # items from which more processes repay their start
 
 def trial_row(item: PictureItem, log_probs: np.ndarray, seed: int) -> dict[str, object]:
     """A tie is settled by lot, as the first option may be the answer of every item."""
-    (best,) = np.nonzero(log_probs == log_probs.max())
+    (best,) = np.nonzero(shared_credit(log_probs))
     choice = int(best[derive_seed("tie", seed, item.name) % len(best)])
     row: dict[str, object] = {"item": item.name, "choice": choice}
     if item.answer is not None:

@@ -32,7 +32,7 @@ SECTIONS = {
         "by-rule": Entry("Accuracy by rule", "raven.by_rule", "raven_humans"),
         "raven-people": Entry("Beside people, by configuration", "raven.people", "raven_humans"),
         "mars-networks": Entry(
-            "Networks beside people, item by item", "mars.networks", "raven_humans_mars"
+            "Models beside people, item by item", "mars.networks", "raven_humans_mars"
         ),
         "mars-rules": Entry("The rule model beside people", "mars.rule_model", "rule_model"),
     },

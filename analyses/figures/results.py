@@ -30,7 +30,7 @@ ANALYSES = {
     "raven_humans": Analysis("raven_humans", ("accuracy", "rules")),
     "raven_humans_mars": Analysis("raven_humans", ("comparison", "items")),
     "rule_model": Analysis(
-        "rule_model", ("comparison", "items", "raven"), {"raven": [], "generated": 0}
+        "rule_model", ("comparison", "items", "raven"), {"raven": [], "count": 0}
     ),
     "turing": Analysis("turing", ("judge", "exemplars")),
 }

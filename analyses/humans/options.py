@@ -11,10 +11,11 @@ from cogmodels.errors import UserError
 Column = Annotated[str | None, tyro.conf.arg(metavar="NAME")]
 FirstOption = Literal["auto", "0", "1"]
 Timeouts = Literal["exclude", "wrong"]
+Where = Annotated[tuple[str, ...], tyro.conf.arg(metavar="COLUMN=VALUE...")]
 
 
 @dataclass(frozen=True)
-class Columns:
+class ChoiceColumns:
     """None looks for the usual names."""
 
     # Who answered. Without it, each of several files is one participant.
@@ -25,12 +26,18 @@ class Columns:
     choice: Column = None
     # The right option (optional).
     answer: Column = None
+    # Each condition is also reported alone.
+    condition: Column = None
+
+
+@dataclass(frozen=True)
+class Columns(ChoiceColumns):
+    """None looks for the usual names."""
+
     # Whether the choice was right (optional).
     correct: Column = None
     # The response time, in any one unit (optional).
     rt: Column = None
-    # Each condition is also compared alone (optional).
-    condition: Column = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +49,7 @@ class Humans:
     # With --humans: your own models, as tables with the columns item, option and probability.
     probabilities: Annotated[tuple[Path, ...], tyro.conf.arg(metavar="CSV...")] = ()
     # With --humans: only the rows where all of these hold, such as group=adult participant!=p07.
-    where: Annotated[tuple[str, ...], tyro.conf.arg(metavar="COLUMN=VALUE...")] = ()
+    where: Where = ()
     # The number that --humans gives an item's first option. auto stops if the file leaves it open.
     first_option: FirstOption = "auto"
     # Whether trials of --humans without a choice are left out or count as errors.

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from analyses.humans.cells import is_missing, numbers, one_spelling, truths
-from analyses.humans.options import Columns, FirstOption
+from analyses.humans.options import ChoiceColumns, Columns, FirstOption
 from analyses.humans.screening import holds, is_display, is_practice
 from analyses.humans.tables import as_text, column_name, place, read_table
 from analyses.study.key import decode
@@ -54,7 +54,7 @@ def read_responses(
     return responses_in(rows, columns, where, first_option, key)
 
 
-def read_rows(paths: Sequence[str | Path], columns: Columns) -> pd.DataFrame:
+def read_rows(paths: Sequence[str | Path], columns: ChoiceColumns) -> pd.DataFrame:
     named = [name for name in asdict(columns).values() if name]
     return read_table(*paths, expect=[*named, *" ".join(_USUAL.values()).split()])
 
@@ -68,7 +68,7 @@ def responses_in(
 ) -> Responses:
     """As `read_responses`, from a table of text."""
     source, left_out, rows = rows.index[0][0], {}, decode(rows, key)
-    names = {role: _column(rows, role, given) for role, given in asdict(columns).items()}
+    names = find_columns(rows, columns)
 
     def drop(unwanted: np.ndarray, reason: str) -> pd.DataFrame:
         if unwanted.all():
@@ -101,6 +101,11 @@ def responses_in(
     table["condition"] = one_spelling(table.condition)
     from_study = set(rows) >= set(_STUDY) and bool(rows[_STUDY].notna().all(axis=None))
     return Responses(table, first_option, from_study, left_out)
+
+
+def find_columns(rows: pd.DataFrame, columns: ChoiceColumns) -> dict[str, str | None]:
+    """What the table calls each of these columns."""
+    return {role: _column(rows, role, given) for role, given in asdict(columns).items()}
 
 
 def _column(rows: pd.DataFrame, role: str, given: str | None) -> str | None:

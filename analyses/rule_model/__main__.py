@@ -30,8 +30,8 @@ def main() -> None:
     from copinet.pictures.items import holds_problems
     from copinet.problems.settings import MAX_COUNT
 
-    if not 0 <= options.generated <= MAX_COUNT:
-        raise UserError(f"--generated must be from 0 to {MAX_COUNT:,}.")
+    if not 0 <= options.count <= MAX_COUNT:
+        raise UserError(f"--count must be from 0 to {MAX_COUNT:,}.")
     for path in options.raven:
         if not holds_problems(path):
             raise UserError(f"{path}: is no folder of npz files or store. Unpack an archive first.")

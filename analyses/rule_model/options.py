@@ -17,8 +17,8 @@ class Options:
     # MaRs-IB's pictures with data.csv, reject.csv and stats.csv. By default mars-ib in the data
     # folder.
     mars: Annotated[Path | None, tyro.conf.arg(metavar="DIR")] = None
-    # Leave the held-out half unread while you change the model.
-    half: Literal["both", "development"] = "both"
+    # development leaves the held-out half unread while you change the model.
+    split: Literal["all", "development"] = "all"
     # Fit the parameters anew and write rules.safetensors, in place of using the shipped ones.
     fit: bool = False
     # Of the cross-validation over development templates; 0 leaves it out.
@@ -26,7 +26,7 @@ class Options:
     # Folders or stores of RAVEN's files to solve, every split of them.
     raven: Annotated[tuple[Path, ...], tyro.conf.arg(metavar="PATH")] = ()
     # Generated test problems with unbiased options to solve; 0 leaves them out.
-    generated: int = 700
+    count: int = 700
     # For the generated problems, ties and resampling.
     seed: int = 0
     # The folder for the tables, humans.png and summary.json.

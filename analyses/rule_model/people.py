@@ -43,7 +43,7 @@ def run(options: Options) -> Result:
     if options.folds not in (0, *range(2, len(DEVELOPMENT) + 1)):
         raise UserError(f"--folds must be 0, or from 2 to {len(DEVELOPMENT)}.")
     responses, _ = mars.read_people(Humans(humans=(folder,)))
-    if options.half == "development":
+    if options.split == "development":
         template = responses.table["item"].str.partition("_")[0]
         responses = replace(responses, table=responses.table[template.isin(DEVELOPMENT)])
     pictures = read_items(folder, responses.table["item"].unique())

@@ -30,8 +30,8 @@ def run(options: Options, parameters: Parameters) -> list[pd.DataFrame]:
         with open_items(path) as readers:
             items = (read() for read in readers.values())
             tables.append(answer(path.resolve().name, items, len(readers)))
-    if options.generated:
-        stream, numbers = Stream("test", options.seed), range(options.generated)
+    if options.count:
+        stream, numbers = Stream("test", options.seed), range(options.count)
         tables.append(answer(stream.label, generated_items(stream, numbers), len(numbers)))
     return tables
 

@@ -27,8 +27,8 @@ def _human_judges(options: Options) -> None:
     from cogmodels.storage import fingerprint
     from cogmodels.trials import write_trials
 
-    trials, folder = humans.read_judgements(options.humans, options.key), options.folder
-    judges = identification.judge_table(trials)
+    trials = humans.read_judgements(options.humans, options.key, options.columns, options.where)
+    judges, folder = identification.judge_table(trials), options.folder
     tables = {"id_levels": identification.level_table(trials, judges), "judges": judges}
     written = {folder.resolve(), *((folder / f"{name}.csv").resolve() for name in tables)}
     if clashes := [path for path in options.humans if path.resolve() in written]:
@@ -49,8 +49,9 @@ def _human_judges(options: Options) -> None:
 
 
 def _machine_judge(options: Options) -> None:
-    if options.key:
-        raise UserError("--key decodes judges' responses. Add --humans, or leave it out.")
+    for name in ("key", "where", "columns"):
+        if getattr(options, name) != getattr(Options(), name):
+            raise UserError(f"--{name} needs judges' responses. Add --humans, or leave it out.")
     if not (options.tasks and options.lesions):
         raise UserError("--tasks and --lesions each need a value. The whole model is none.")
     started = time.perf_counter()

@@ -3,25 +3,34 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from analyses.humans.cells import cell_error, is_missing
-from analyses.humans.screening import is_practice
-from analyses.humans.tables import place, read_table
+from analyses.humans.options import ChoiceColumns
+from analyses.humans.responses import find_columns, read_rows
+from analyses.humans.screening import holds, is_practice
+from analyses.humans.tables import place
 from analyses.study.key import decode
 from analyses.turing.options import TITLES
 from cogmodels.errors import UserError
 
 DRAWERS = ("person", "machine")
 NEEDED = ("participant", "task", "condition", "item", "choice")
+_USUAL_COLUMNS = ChoiceColumns()
 
 
-def read_judgements(paths: Sequence[Path], key: Path | None = None) -> pd.DataFrame:
+def read_judgements(
+    paths: Sequence[Path],
+    key: Path | None = None,
+    columns: ChoiceColumns = _USUAL_COLUMNS,
+    where: Sequence[str] = (),
+) -> pd.DataFrame:
     """A row for each test trial, indexed as by `read_table`.
 
     The columns are task, condition, participant, item and `correct`, which is NaN for a timeout.
     """
-    rows = _read(paths, key).fillna("").drop_duplicates()
+    rows = _read(paths, key, columns, where).fillna("").drop_duplicates()
     for name in {"task", "condition", "choice", "answer"}.intersection(rows):
         rows[name] = rows[name].str.casefold()
     rows = rows[~is_missing(rows["item"]) & ~is_practice(rows)]
@@ -51,8 +60,15 @@ def read_judgements(paths: Sequence[Path], key: Path | None = None) -> pd.DataFr
     return trials.assign(correct=correct)
 
 
-def _read(paths: Sequence[Path], key: Path | None) -> pd.DataFrame:
-    rows = decode(read_table(*paths, expect=NEEDED), key)
+def _read(
+    paths: Sequence[Path], key: Path | None, columns: ChoiceColumns, where: Sequence[str]
+) -> pd.DataFrame:
+    rows = decode(read_rows(paths, columns), key)
+    found = {role: rows[name] for role, name in find_columns(rows, columns).items() if name}
+    kept = np.all([np.ones(len(rows), bool), *(holds(rows, test) for test in where)], axis=0)
+    rows = rows.assign(**found)[kept]
+    if rows.empty:
+        raise UserError(f"--where {' '.join(where)}: no row passes.")
     for name in NEEDED:
         if len(lacking := rows[rows[name].isna()] if name in rows else rows):
             file = lacking.index[0][0]

@@ -1,11 +1,12 @@
 """The command line. Nothing heavy is imported here, so that --help answers at once."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal, get_args
 
 import tyro
 
+from analyses.humans.options import ChoiceColumns, Where
 from bpl.cli.options import LibraryName, Work
 from bpl.settings import Lesion
 
@@ -28,6 +29,10 @@ class Options(Work):
     humans: Annotated[tuple[Path, ...], tyro.conf.arg(metavar="CSV...")] = ()
     # With --humans: the study's key.json, unless it lies beside the responses or one folder up.
     key: Annotated[Path | None, tyro.conf.arg(metavar="FILE")] = None
+    # With --humans: only the rows where all of these hold, such as participant!=p07.
+    where: Where = ()
+    # What the columns of --humans are called, if their names are not the usual ones.
+    columns: ChoiceColumns = field(default_factory=ChoiceColumns)
     # stimuli: those of the paper's visual Turing tests, from the data folder, with the original
     # model's drawings. Or a folder or zip of them; or Omniglot drawings: background, small, or a
     # folder or zip. Choose settings on background only.

@@ -55,7 +55,7 @@ def run(options: Solve) -> None:
     from cogmodels.runtime import write_summary
     from cogmodels.storage import fingerprint
     from cogmodels.style import shorten
-    from cogmodels.trials import write_trials
+    from cogmodels.trials import shared_credit, write_trials
     from copinet.answering import RULES, option_log_probs, with_defaults
     from copinet.induction.solver import solve
     from copinet.picture_trials import as_table, trial_row
@@ -84,7 +84,7 @@ def run(options: Solve) -> None:
         data_fingerprint=fingerprint(item.context, item.options),
         seconds=time.perf_counter() - began,
     )
-    (best,) = np.nonzero(log_probs == log_probs.max())
+    (best,) = np.nonzero(shared_credit(log_probs))
     verdict = "chooses option" if len(best) == 1 else "cannot decide among options"
     chosen = f"{', '.join(map(str, best))} ({probabilities.max():.1%})"
     known = "" if item.answer is None else f"; the answer is {item.answer}"

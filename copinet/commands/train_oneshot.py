@@ -18,6 +18,8 @@ HELD_OUT = ("Armenian", "Burmese_(Myanmar)", "Futurama", "Syriac_(Estrangelo)")
 class TrainOneshot(Session):
     """Train a network for one-shot classification of characters. Run it again to resume."""
 
+    # A new or empty folder, or one that the same command began.
+    out: Path = Path("results/oneshot_training")
     # A classifier whose features are compared, a Siamese network, or one with CoPINet's contrast.
     network: OneShotName = "convnet"
     # A split of Omniglot (background, small1, ...), or a folder or zip that is laid out like one.

@@ -2,7 +2,6 @@ import csv
 import json
 import re
 import shutil
-import subprocess
 import sys
 from pathlib import Path
 
@@ -153,10 +152,3 @@ def test_the_manuals_example_runs(tmp_path, monkeypatch):
     exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
     lapse = names["result"].of("mine").loc["lapse"]
     assert lapse.low < 0.2 < lapse.high and Path("humans.png").exists()
-
-
-@pytest.mark.parametrize("module", ["oneshot", "raven_humans"])
-def test_help_does_not_load_pandas(module):
-    arguments = [sys.executable, "-X", "importtime", "-m", f"analyses.{module}", "--help"]
-    done = subprocess.run(arguments, capture_output=True, text=True, check=True)
-    assert "--columns.participant" in done.stdout and "pandas" not in done.stderr

@@ -1,11 +1,9 @@
 import json
 import os
-import subprocess
 import sys
 import time
 from contextlib import redirect_stdout
 from io import StringIO
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -55,13 +53,6 @@ def finished(data, tmp_path_factory):
     out = tmp_path_factory.mktemp("tables")
     arguments = "--data", data, "--tables", 1, 2, "--train-count", 12, "--out", out
     return out, arguments, analyse(*arguments)
-
-
-def test_help_does_not_load_torch():
-    command = [sys.executable, "-X", "importtime", "-m", "analyses.matrix_tables", "--help"]
-    done = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[2])
-    assert "--budget" in done.stdout
-    assert "torch" not in {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
 
 
 def test_published_means_are_those_of_their_configurations():

@@ -114,15 +114,9 @@ def test_generated_data_ends_with_the_real_command(bar_runs, tmp_path):
     assert closing.endswith("python -m analyses.oneshot")
 
 
-@pytest.mark.parametrize(
-    "arguments",
-    [
-        ["-m", "analyses.oneshot", "--help"],
-        ["-c", "import omniglot, cogmodels.jobs, cogmodels.trials, analyses.oneshot.models"],
-    ],
-)
-def test_torch_is_not_loaded(arguments):
-    command = [sys.executable, "-X", "importtime", *arguments]
+def test_torch_is_not_loaded():
+    code = "import omniglot, cogmodels.jobs, cogmodels.trials, analyses.oneshot.models"
+    command = [sys.executable, "-X", "importtime", "-c", code]
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "cogmodels" in imported

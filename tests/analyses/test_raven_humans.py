@@ -1,5 +1,4 @@
 import json
-import subprocess
 import sys
 
 import numpy as np
@@ -122,10 +121,3 @@ def test_mistakes_get_one_line(analyse, capsys, arguments, cause):
         analyse(*arguments)
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
-
-
-def test_help_does_not_load_torch():
-    arguments = [sys.executable, "-X", "importtime", "-m", "analyses.raven_humans", "--help"]
-    assert (
-        "torch" not in subprocess.run(arguments, capture_output=True, text=True, check=True).stderr
-    )

@@ -61,7 +61,7 @@ def test_the_command_on_development_items(data_file, tmp_path, monkeypatch):
     rows[wanted].to_csv(folder / "data.csv", index=False)
     for name in "reject.csv", "stats.csv", "images.zip":
         (folder / name).symlink_to(source / name)
-    arguments = "--half development --fit --folds 2 --generated 7 --mars mars-ib --out out"
+    arguments = "--split development --fit --folds 2 --count 7 --mars mars-ib --out out"
     monkeypatch.setattr(sys, "argv", ["rule_model", *arguments.split()])
     monkeypatch.chdir(tmp_path)
     with one_thread():

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from scipy import special, stats
 
+from analyses.humans.options import ChoiceColumns
 from analyses.turing.__main__ import main
 from analyses.turing.humans import read_judgements
 from analyses.turing.identification import crossed_interval, judge_table, level_table
@@ -65,6 +66,29 @@ def test_the_interval_covers_the_rate_of_simulated_judges(judges, items, spread)
         low, high = crossed_interval(pd.Series(correct, dtype=float), judge, item)
         covered.append(low < truth < high)
     assert 0.92 < np.mean(covered) < 0.995
+
+
+def test_columns_can_be_named_and_judges_left_out(tmp_path, monkeypatch):
+    header = "Subject,task,Model,item,Picked\n"
+    (file := tmp_path / "in.csv").write_text(header + responses({"a": 10, "b": 0, "c": 16}))
+    options = [
+        "--columns.condition",
+        "Model",
+        "--columns.choice",
+        "Picked",
+        "--where",
+        "subject!=b",
+    ]
+    monkeypatch.setattr(
+        sys, "argv", ["turing", "--humans", str(file), "--out", str(tmp_path), *options]
+    )
+    main()
+    (level,) = pd.read_csv(tmp_path / "id_levels.csv").itertuples()
+    assert (level.condition, level.judges, level.percent) == ("intact", 2, 65)
+    with pytest.raises(UserError, match="no row passes"):
+        read_judgements(
+            [file], columns=ChoiceColumns(choice="picked"), where=["item=c0", "item=c1"]
+        )
 
 
 def test_the_grids_of_an_alphabet_count_as_one_item(tmp_path):

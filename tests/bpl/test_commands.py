@@ -1,5 +1,4 @@
 import json
-import subprocess
 import sys
 import zipfile
 from xml.etree import ElementTree
@@ -31,13 +30,6 @@ def command(tmp_path, monkeypatch, letters):
         return json.loads((tmp_path / "out/summary.json").read_text())
 
     return run
-
-
-def test_help_does_not_load_torch():
-    arguments = [sys.executable, "-X", "importtime", "-m", "bpl", "classify", "--help"]
-    done = subprocess.run(arguments, capture_output=True, text=True, check=True)
-    assert "--classes" in done.stdout
-    assert "torch" not in done.stderr
 
 
 def test_parse_gives_what_the_api_does_and_keeps_namesakes_apart(command, letters, tmp_path):

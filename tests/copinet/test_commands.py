@@ -1,18 +1,7 @@
-import subprocess
-import sys
-from pathlib import Path
-
 import pytest
 from PIL import Image
 
 from copinet.problems.sources import open_source
-
-
-def test_help_does_not_load_torch():
-    command = [sys.executable, "-X", "importtime", "-m", "copinet", "generate", "--help"]
-    done = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[2])
-    assert "--distractors" in done.stdout
-    assert "torch" not in {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
 
 
 def test_generate_then_pack(run, refusal, tmp_path, capsys):

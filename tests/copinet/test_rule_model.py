@@ -137,7 +137,8 @@ def test_without_rules_the_options_tie_and_the_first_gains_nothing(panel):
     item = PictureItem("same", panels[:8], panels[8:], 0, "same")
     log_probs = solve(item).log_probs
     assert log_probs.tolist() == [round(np.log(1 / 4), 9)] * 4
-    rows = [trial_row(replace(item, name=str(n)), log_probs, 0) for n in range(2000)]
+    rounded = log_probs + 1e-7 * (np.arange(4) == 0)  # as a network's sums may be
+    rows = [trial_row(replace(item, name=str(n)), rounded, 0) for n in range(2000)]
     assert np.mean([row["correct"] for row in rows]) == pytest.approx(1 / 4, abs=0.03)
 
 

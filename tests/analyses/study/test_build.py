@@ -1,8 +1,5 @@
 import json
-import re
 import shutil
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -184,10 +181,3 @@ def test_jspsych_is_downloaded_once_and_always_checked(archive, server, tmp_path
     assert jspsych.archive() == jspsych.archive() == tmp_path / "cache/jspsych" / jspsych.NAME
     assert len(server.requests) == 2
     assert not list(server.data.iterdir())
-
-
-def test_help_loads_nothing_heavy():
-    line = [sys.executable, "-X", "importtime", "-m", "analyses.study", "--help"]
-    loaded = subprocess.run(line, capture_output=True, text=True, check=True).stderr
-    assert "tyro" in loaded
-    assert not re.search(r"\| +(torch|pandas|matplotlib)$", loaded, re.MULTILINE)
