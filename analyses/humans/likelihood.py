@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy.optimize import minimize, minimize_scalar
+from threadpoolctl import threadpool_limits
 
 from analyses.humans.tally import Tally
 
@@ -43,6 +44,7 @@ class _Choices:
         return np.log(likelihood), slopes / likelihood[:, None]
 
 
+@threadpool_limits.wrap(1)  # on a busy machine, threads make these tiny fits many times slower
 def calibrate(log_probs: np.ndarray, tally: Tally, folds: np.ndarray) -> Calibration:
     """`log_probs` is [items, options], and `folds` is int [items]."""
     possible = np.isfinite(log_probs)

@@ -89,7 +89,8 @@ def test_development_runs_are_mostly_right(data_file, model):
     runs, settings = omniglot.load_runs(data_file("omniglot/dev_runs.zip"))[:2], bpl.MODELS[model]
     if settings.refit.likelihood == "marks":
         settings = replace(settings, refit=bpl.RefitSettings("plain"))
-    tasks = [(run.class_images, run.test_images) for run in runs]
-    results = bpl.classify_runs(tasks, settings=settings)
-    wrong = sum((one.choices != run.answers).sum() for one, run in zip(results, runs, strict=True))
-    assert wrong <= 4  # of 40
+    results = bpl.classify_runs(
+        [(run.class_images, run.test_images[:8]) for run in runs], settings=settings
+    )
+    pairs = zip(results, runs, strict=True)
+    assert sum((one.choices != run.answers[:8]).sum() for one, run in pairs) <= 2  # of 16

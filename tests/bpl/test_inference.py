@@ -12,6 +12,7 @@ from bpl.inference.search import climb, rearrangements, restructurings, score_sk
 from bpl.parsing.sketches import Pen
 from bpl.program import Relation
 from bpl.scoring import log_prob
+from bpl.work import Execution, parse_all
 from cogmodels.errors import UserError
 
 QUICK = bpl.Settings(bpl.ParseSettings(type_sweeps=1))
@@ -110,9 +111,12 @@ def test_a_posterior_is_sorted_scored_by_the_model_and_saved_whole(library, lett
     ],
 )
 def test_odd_drawings_get_finite_scores(letters, ink):
+    """Parsed directly, since most of these would be refused as pictures."""
     image = np.zeros((105, 105), bool)
     image[ink] = True
-    result = bpl.classify([letters["L"][0], image], [image], settings=QUICK)
+    alone = Execution(1, None, False)
+    (odd,) = parse_all(bpl.load_library(), [("odd", image)], QUICK.parse, 0, alone)
+    result = bpl.classify([letters["L"][0], odd], [odd], settings=QUICK)
     assert np.isfinite(result.two_way_scores).all()
     assert result.choices.tolist() == [1]
 
