@@ -1,5 +1,7 @@
 """What commands are called, and how each ends when it cannot finish."""
 
+import atexit
+import gc
 import io
 import os
 import re
@@ -21,11 +23,18 @@ def run(main: Callable[[], None]) -> None:
 
     If the reader of its output leaves, as `head` does, `main` goes on and writes its files.
     """
+    collect_rarely()
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name may be beyond the terminal's encoding
         sys.stdout.reconfigure(errors="backslashreplace")
     out, err = _Output(sys.stdout), _Output(sys.stderr)
     with redirect_stdout(out), redirect_stderr(err):  # type: ignore[type-var]
         _report_failure(main)
+
+
+def collect_rarely() -> None:
+    """In a process of our own, spare the collector's passes over torch's million objects."""
+    gc.set_threshold(30_000)
+    atexit.register(gc.freeze)
 
 
 def _report_failure(main: Callable[[], None]) -> None:

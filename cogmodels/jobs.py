@@ -18,6 +18,7 @@ import joblib
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
+from cogmodels.cli import collect_rarely
 from cogmodels.cluster import cluster_map
 from cogmodels.errors import UserError
 from cogmodels.storage import Arrays, fingerprint, load_arrays, save_arrays
@@ -157,6 +158,7 @@ def _compute_in_processes(
 def start_worker(parent: int) -> None:
     """Make this process leave Ctrl-C to its parent, and end when the parent does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the parent stops its workers
+    collect_rarely()
 
     def exit_with_parent() -> None:
         while os.getppid() == parent:

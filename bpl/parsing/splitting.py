@@ -6,7 +6,6 @@ from itertools import pairwise
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
-from scipy.signal import find_peaks
 
 from bpl import splines
 from bpl.library import Library
@@ -29,15 +28,29 @@ class _Options:
     errors: np.ndarray  # [options]
 
 
+def peaks(values: np.ndarray, height: float, distance: int) -> list[int]:
+    """As `scipy.signal.find_peaks`, which takes longer to import than an image takes to parse."""
+    steps = np.diff(values)
+    (changes,) = steps.nonzero()
+    rising = steps[changes] > 0
+    tops = ((changes[:-1] + 1 + changes[1:]) // 2)[rising[:-1] & ~rising[1:]]
+    tops = tops[values[tops] >= height]
+    kept: list[int] = []
+    for top in tops[values[tops].argsort()[::-1]].tolist():
+        if all(abs(top - other) >= distance for other in kept):
+            kept.append(top)
+    return sorted(kept)
+
+
 def _cuts(path: np.ndarray, junctions: np.ndarray) -> np.ndarray:
     """Where a path with a point every pixel could be cut: corners, junctions and in between."""
     least, most = CUT_SPACING
     last = len(path) - 1
     chords = (path[BEND_REACH:] - path[:-BEND_REACH]) @ [1, 1j]
     turns = np.abs(np.angle(chords[BEND_REACH:] * chords[:-BEND_REACH].conj()))
-    corners = find_peaks(np.pad(turns, BEND_REACH), height=CORNER, distance=least)[0]
+    corners = peaks(np.pad(turns, BEND_REACH), CORNER, least)
     cuts = [0, last]
-    for cut in [*corners.tolist(), *junctions.round().astype(int).tolist()]:
+    for cut in [*corners, *junctions.round().astype(int).tolist()]:
         if min(abs(cut - other) for other in cuts) >= least:
             cuts.append(cut)
     filled = [np.linspace(a, b, -((a - b) // most) + 1) for a, b in pairwise(sorted(cuts))]

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 import torch
 from scipy import ndimage, stats
+from scipy.signal import find_peaks
 from scipy.spatial.distance import cdist
 
 import bpl
@@ -12,7 +13,7 @@ from bpl import motor, splines
 from bpl.parsing import matching
 from bpl.parsing.skeleton import degrees, skeleton_graph
 from bpl.parsing.sketches import Pen, to_programs
-from bpl.parsing.splitting import split_strokes
+from bpl.parsing.splitting import peaks, split_strokes
 from bpl.parsing.walks import random_walks, route_path
 from bpl.program import Layout, Relation
 
@@ -122,3 +123,10 @@ def test_relations_follow_from_where_a_stroke_begins(library, sketch, start, rel
     even = replace(library, relation_probs=torch.full([4], 0.25).double())
     programs = to_programs(even, [sketch([(20, 20), (80, 20)], [start, (50, 90)])], Pen(1, 0.1))
     assert programs.types.relations.tolist() == [Relation.INDEPENDENT, relation]
+
+
+def test_peaks_are_scipys():
+    generator = np.random.default_rng(0)
+    for length in range(1, 200):
+        values = generator.random(length).round(generator.integers(1, 4))  # with plateaus and ties
+        assert peaks(values, 0.5, 4) == find_peaks(values, height=0.5, distance=4)[0].tolist()
