@@ -46,9 +46,11 @@ def _run(
         x.detach().double().contiguous().numpy() for x in (controls, blur, noise)
     )
     threads = max(min(numba.get_num_threads(), batch), 1)
-    kernel.run(
-        threads, basis_table(), points, bounds, blurs, noises, pixels, scores, by_controls, canvases
-    )
+    arrays = basis_table(), points, bounds, blurs, noises, pixels, scores, by_controls, canvases
+    if threads == 1:  # as in all parsing, which then need not wait for the threads' code to compile
+        kernel.run_share(0, 1, *arrays)
+    else:
+        kernel.run(threads, *arrays)
     return torch.from_numpy(scores), torch.from_numpy(by_controls), torch.from_numpy(canvases)
 
 

@@ -113,7 +113,7 @@ def _score(image: np.ndarray, noise: float, layers: np.ndarray, at: Window) -> t
 
 
 @compiled
-def _work(
+def run_share(
     share: np.int64,
     shares: int,
     table: np.ndarray,
@@ -161,7 +161,7 @@ def run(
 ) -> None:
     """Draw, score and differentiate a batch. An array of length 0 switches its part off."""
     for share in prange(threads):
-        _work(
+        run_share(
             np.int64(share), threads, table, controls, bounds, blur, noise,
             images, scores, by_controls, canvases,
         )  # fmt: skip

@@ -61,6 +61,19 @@ def _copy(source: np.ndarray, columns: np.ndarray, out: np.ndarray, first: int) 
 
 
 @compiled
+def _nearest(apart: np.ndarray) -> tuple[np.ndarray, np.ndarray]:  # [m, n] -> [m], [n]
+    """`argmin` along each axis. numba's own takes seconds to compile."""
+    columns, rows = np.zeros(apart.shape[0], np.int64), np.zeros(apart.shape[1], np.int64)
+    for m in range(len(columns)):
+        for n in range(len(rows)):
+            if apart[m, n] < apart[m, columns[m]]:
+                columns[m] = n
+            if apart[m, n] < apart[rows[n], n]:
+                rows[n] = m
+    return columns, rows
+
+
+@compiled
 def refit(source: Outline, target: Outline, steps: int, local: np.ndarray) -> np.ndarray:
     """Measures [OVERALL] of the token of `source` that best draws `target`.
 
@@ -73,7 +86,7 @@ def refit(source: Outline, target: Outline, steps: int, local: np.ndarray) -> np
     if len(local):
         count, apart = len(old.weights), squared_distances(moved, new.points)
         same = np.arange(count), np.arange(len(new.weights))
-        nearest, stretch = (apart.argmin(axis=1), apart.argmin(axis=0)), stretches(old, moved)
+        nearest, stretch = _nearest(apart), stretches(old, moved)
         sides = (old, moved, seen, covered), (new, new.points, target.seen, covers)
         for side in range(2):
             marks, points, own, cover = sides[side]

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from io import BytesIO
 from typing import Any, Generic, TypeVar
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 from torch import Tensor
@@ -57,6 +58,9 @@ class Family(ABC, Generic[Drawn]):
 
 
 def npz_bytes(**arrays: Any) -> bytes:
-    file = BytesIO()
-    np.savez_compressed(file, **arrays)
+    """As `np.savez_compressed`, whose fixed level takes over twice as long to save a fifth."""
+    with ZipFile(file := BytesIO(), "w", ZIP_DEFLATED, compresslevel=3) as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w") as member:
+                np.lib.format.write_array(member, np.asarray(array), allow_pickle=False)
     return file.getvalue()
