@@ -47,9 +47,10 @@ def five_tasks(path: Path, inputs: Inputs) -> Exhibit:
     )
     return Exhibit(
         f"One-shot error: ours on {data} (n = {ours.n:,}), and that published by {LAKE_2015} on "
-        f"the {ONE_SHOT_TRIALS} official trials, with Wilson's 95% intervals from those n. Visual "
-        "Turing tests: the identification (ID) level is how often human judges picked out the "
-        "machine, and 50% is ideal. The levels are the published ones of the original model, "
+        f"the {ONE_SHOT_TRIALS} official trials, with Wilson's 95% intervals from those n. Our "
+        "default BPL, unlike the original, has a likelihood that is trained to discriminate. "
+        "Visual Turing tests: the identification (ID) level is how often human judges picked out "
+        "the machine, and 50% is ideal. The levels are the published ones of the original model, "
         "without n or interval. No person has judged our model's drawings, so it has no ID level.",
         rows,
         text,

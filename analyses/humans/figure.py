@@ -22,7 +22,7 @@ def save_figure(path: str | Path, result: Comparison, marked: str | None = None)
     agents = [agent for agent in points.agent.unique() if agent != PEOPLE]
     rows = math.ceil(len(agents) / _MOST_COLUMNS)
     columns = math.ceil(len(agents) / rows)
-    height = (_PANEL + 0.3 * len(subsets)) * rows + 0.5
+    height = (_PANEL + 0.3 * len(subsets)) * rows + 0.4 * rows + 0.1
     with style.figure_at(Path(path), max(_PANEL * columns, 4), height) as figure:
         figure.set_layout_engine("constrained", h_pad=0.08, hspace=0.06, wspace=0.05)
         for number, agent in enumerate(agents, 1):
