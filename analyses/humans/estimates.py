@@ -11,7 +11,7 @@ from analyses.humans.measures import Sample, answers_of
 from analyses.humans.records import ANSWER_KEY, GUESSING, PEOPLE, Baseline, Model
 from analyses.humans.resampling import spread
 from analyses.humans.tally import Tally, item_noise
-from analyses.humans.uncertainty import Key, interval, scale
+from analyses.humans.uncertainty import Key, difference_interval, interval, scale
 
 _SLIGHT = 1e-9  # nats
 
@@ -32,11 +32,16 @@ def estimate(
 
     groups = tally.groups[tally.item[tally.outcome]]
     errors = spread(statistic, tally.features, tally.participant, groups, tally.groups, generator)
-    rows = [
-        (*key, values[key], *interval(key, values, variance, quantile, tally))
-        for key, variance, quantile in zip(values, errors.variance, errors.quantile, strict=True)
-        if key[1] != "kappa_reach"
-    ]
+    variances = dict(zip(values, errors.variance, strict=True))
+    figures = {
+        key: (values[key], *interval(key, values, variances[key], quantile, tally))
+        for key, quantile in zip(values, errors.quantile, strict=True)
+    }
+    for model in models:
+        keys = (model.name, "accuracy"), (PEOPLE, "accuracy"), (model.name, "difference")
+        ends = difference_interval(figures[keys[0]], figures[keys[1]], [variances[k] for k in keys])
+        figures[keys[2]] = values[keys[2]], *ends
+    rows = [(*key, *each) for key, each in figures.items() if key[1] != "kappa_reach"]
     table = pd.DataFrame(rows, columns=["agent", "measure", "value", "low", "high"])
     # A high temperature and a high lapse both turn a model into guessing: nothing tells which.
     useful = table.agent[(table.measure == "gain") & (table.low.fillna(table.value) > _SLIGHT)]

@@ -1,6 +1,6 @@
 """From a measure's variance over resamples to its 95% interval."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,7 +27,7 @@ class Scale:
 
 _FISHER = Scale(lambda r: np.arctanh(np.clip(r, -_EDGE, _EDGE)), np.tanh)
 _SCALES = {
-    **dict.fromkeys((*_CORRELATIONS, "kappa", "difference"), _FISHER),
+    **dict.fromkeys((*_CORRELATIONS, "kappa"), _FISHER),
     "ceiling": Scale(
         lambda ceiling: -np.log1p(-(np.minimum(ceiling, _EDGE) ** 2)),
         lambda x: np.sqrt(-np.expm1(-np.maximum(x, 0))),
@@ -65,6 +65,22 @@ def interval(
     return (low, high) if variance > _NONE and np.isfinite(high - low) else (np.nan, np.nan)
 
 
+def difference_interval(
+    model: Sequence[float], people: Sequence[float], variances: Sequence[float]
+) -> tuple[float, float]:
+    """Newcombe's, from each accuracy's value, low and high. It stays sound at 0 and 100%.
+
+    The variances, of the two and of their difference, give their correlation.
+    """
+    (a, a_low, a_high), (b, b_low, b_high), (of_a, of_b, of_both) = model, people, variances
+    r = 0.0
+    if min(of_a, of_b) > _NONE:
+        r = np.clip((of_a + of_b - of_both) / (2 * np.sqrt(of_a * of_b)), -1, 1)
+    x, y = np.array([[a - a_low, a_high - a], [b_high - b, b - b_low]])
+    low, high = a - b + np.sqrt(np.maximum(x * x + y * y - 2 * r * x * y, 0)) * [-1, 1]
+    return (np.maximum(low, -1), np.minimum(high, 1)) if high > low else (np.nan, np.nan)
+
+
 def _allowing_for_rare_errors(
     key: Key, values: dict[Key, float], variance: float, items: int
 ) -> float:
@@ -77,8 +93,4 @@ def _allowing_for_rare_errors(
         return max(variance, fisher * (unexplained / values[PEOPLE, "ceiling"]) ** 2)
     if name == "kappa" and (reach := values.get((agent, "kappa_reach"), 0)) > 0:
         return max(variance, fisher * (reach - values[key] ** 2 / reach) ** 2)
-    if name == "difference":  # Agresti and Coull's two more successes and failures
-        seen = values[agent, "accuracy"]
-        padded = (seen * items + 2) / (items + 4)
-        return variance + max(padded * (1 - padded) / (items + 4) - seen * (1 - seen) / items, 0)
     return variance

@@ -144,6 +144,18 @@ def test_tiny_or_perfect_studies_give_no_false_certainty(people, count, lapse):
     assert accuracy.low < 0.65 if count == 6 else result.measures.low.isna().all()
 
 
+def test_a_pilots_difference_from_a_perfect_model_is_newcombes():
+    items = [Item(f"i{n}", 4, 0) for n in range(10)]
+    model = Model("m", {item.name: [0, -50, -50, -50] for item in items})
+    result = humans.compare(matched(humans.simulate(model, items, [1] * 4), items), [model])
+    people, own = result.of("people").loc["accuracy"], result.of("m")
+    value, low, high = own.loc["difference", ["value", "low", "high"]]
+    assert (
+        0 < low == pytest.approx(value - np.hypot(1 - own.low.accuracy, people.high - people.value))
+    )
+    assert high == pytest.approx(1 - people.low)
+
+
 def test_intervals_cover_the_truth_and_are_not_needlessly_wide():
     found = coverage(Design(participants=12, items=45, trials=45), studies=50)
     assert 0.9 < found.covered.mean() < 0.985
