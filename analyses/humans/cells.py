@@ -9,6 +9,7 @@ from analyses.humans.tables import place
 from cogmodels.errors import UserError
 
 _MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "undefined", "timeout"}
+_MISSING |= {"#null!", "."}  # SPSS, SAS and Stata
 _TRUTHS = {
     **dict.fromkeys(("1", "1.0", "1,0", "true", "t", "yes", "y", "correct", "wahr", "vrai"), 1.0),
     **dict.fromkeys(("0", "0.0", "0,0", "false", "f", "no", "n", "incorrect", "wrong"), 0.0),
@@ -41,12 +42,17 @@ def one_spelling(column: pd.Series) -> pd.Series:
     return column.map({text: first.setdefault(text.casefold(), text) for text in column.unique()})
 
 
+def holds_truths(column: pd.Series) -> bool:
+    return all(text.casefold() in _TRUTHS for text in column.dropna().unique())
+
+
 def truths(column: pd.Series) -> np.ndarray:
     """1, 0, or NaN where a cell is missing."""
     codes, texts = pd.factorize(column.fillna(""))
+    advice = "Write 1 or 0, or add --columns.correct none."
     for text in texts:
         if text.casefold() not in _TRUTHS:
-            raise cell_error(column, text, "is neither true nor false. Write 1 or 0.")
+            raise cell_error(column, text, "is neither true nor false. " + advice)
     return np.array([_TRUTHS[text.casefold()] for text in texts])[codes]
 
 

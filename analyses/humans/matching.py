@@ -13,6 +13,10 @@ from analyses.humans.tables import place
 from cogmodels.errors import UserError
 
 _ORDER = "Number options in the item's own order, not as they were shuffled on the screen."
+MARK_ANSWERS = (
+    "End the right picture's name in -correct, or give its letter (a for the first) in the "
+    "responses' column answer."
+)
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ def match(responses: Responses, items: Sequence[Item]) -> Trials:
             readings[first] = chosen, key
     if not readings:
         raise UserError(min(faults, key=lambda each: each[0])[1])
-    if len(readings) > 1 and not responses.from_study:
+    if len(readings) > 1:
         raise UserError(
             f"{table.index[0][0]}: its options could be numbered from 0 or from 1. "
             "Add --first-option 0 or --first-option 1."
@@ -90,7 +94,7 @@ def _fault(
         "answer {row.answer} is not among the {item.size} options of item {item.name}.": (
             has_answer & ((stated < 0) | (stated >= sizes))
         ),
-        "the answer to item {item.name} is unknown. Add a column called answer.": right < 0,
+        "the answer to item {item.name} is unknown. " + MARK_ANSWERS: right < 0,
         "gives {row.answer} as the answer to item {item.name}, which has another. " + _ORDER: (
             has_answer & (stated != right)
         ),

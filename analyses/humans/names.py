@@ -10,10 +10,12 @@ import pandas as pd
 
 from analyses.humans.cells import cell_error, is_missing
 from analyses.humans.records import TIMEOUT, Item
+from analyses.humans.screening import PRACTICE
 from analyses.humans.tables import place
 from cogmodels.errors import UserError
 
-_SUFFIX = re.compile(r"\.(png|jpe?g|avif|npz)$")
+# An item's matrix.png stands for its folder.
+_SUFFIX = re.compile(r"(/matrix)?\.(png|jpe?g|avif|bmp|gif|tiff?|webp|npz)$", re.IGNORECASE)
 _WHOLE = re.compile(r"0*(\d{1,15})(?:[.,]0+)?")
 
 
@@ -35,9 +37,14 @@ class Names:
         if text in self._exact:
             return self._exact[text]
         endings = _endings(text)
-        fits = next((self._folded[each] for each in endings if each in self._folded), None)
-        fits = fits or self._endings.get(endings[0], [])
-        return fits[0] if len(fits) == 1 else None
+        for ending in endings:
+            if fits := self._folded.get(ending):
+                break
+        else:
+            ending, fits = endings[0], self._endings.get(endings[0], [])
+        folder = endings[0].removesuffix(ending).rstrip("/").rpartition("/")[2]
+        # practice/item1 is no other spelling of item1.
+        return fits[0] if len(fits) == 1 and not PRACTICE.fullmatch(folder) else None
 
 
 def _endings(name: str) -> list[str]:
@@ -60,9 +67,9 @@ def find_items(column: pd.Series, names: Sequence[str]) -> np.ndarray:  # int [r
         )
     spellings: dict[int | None, str] = {}
     for text, at in zip(texts, found, strict=True):
-        pair = [_endings(each) for each in (spellings.setdefault(at, text), text)]
-        if pair[0][0] not in pair[1] and pair[1][0] not in pair[0]:  # as in two folders
-            raise cell_error(column, text, f"and {spellings[at]!r} fit one item. Correct one.")
+        if _endings(first := spellings.setdefault(at, text))[0] != _endings(text)[0]:
+            advice = "Spell them alike, or leave one out by --where."
+            raise cell_error(column, text, f"and {first!r} fit one item. {advice}")
     return np.array(found, int)[codes]
 
 
@@ -80,6 +87,8 @@ def find_options(
     readings = set()  # of the numbers given for named options: whether they are names
     for item, text in ((items[at // len(words)], words[at % len(words)]) for at in distinct):
         named = None if isinstance(item.options, int) else index(item.options).find(text)
+        if item.files and _SUFFIX.search(text):
+            named = index(tuple(f"{item.name}/{file}" for file in item.files)).find(text)
         if (number := _WHOLE.fullmatch(text)) and not isinstance(item.options, int):
             readings.add(named is not None)
         if len(readings) > 1:  # as if 0 to 3 were given for 1.png to 4.png
@@ -92,9 +101,12 @@ def find_options(
         elif re.fullmatch("[A-Za-z]", text) and (letter := ord(text.lower()) - 97) < item.size:
             found.append((letter, False))
         else:
-            span = f"{item.label(0)} to {item.label(item.size - 1)}"
+            wanted = f"one of {item.label(0)} to {item.label(item.size - 1)}"
+            if isinstance(item.options, int):  # whether they count from 0 is not known yet
+                wanted = f"the number or letter of one of its {item.size} options"
+            wanted += ", or leave the cell empty for no response" * (column.name == "choice")
             own = column[given][pairs == len(found)]
-            raise cell_error(own, text, f"is no option of item {item.name}. Give one of {span}.")
+            raise cell_error(own, text, f"is no option of item {item.name}. Give {wanted}.")
     options = np.tile([TIMEOUT, False], (len(column), 1))
     options[given] = np.array(found, int).reshape(-1, 2)[pairs]
     return options[:, 0], options[:, 1].astype(bool)

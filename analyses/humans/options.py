@@ -16,7 +16,7 @@ Where = Annotated[tuple[str, ...], tyro.conf.arg(metavar="COLUMN=VALUE...")]
 
 @dataclass(frozen=True)
 class ChoiceColumns:
-    """None looks for the usual names."""
+    """By default the usual names are looked for. The name none does without an optional one."""
 
     # Who answered. Without it, each of several files is one participant.
     participant: Column = None
@@ -32,7 +32,7 @@ class ChoiceColumns:
 
 @dataclass(frozen=True)
 class Columns(ChoiceColumns):
-    """None looks for the usual names."""
+    """By default the usual names are looked for. The name none does without an optional one."""
 
     # Whether the choice was right (optional).
     correct: Column = None

@@ -19,6 +19,7 @@ class Item:
     options: int | tuple[str, ...]  # how many, or their names
     answer: int | None = None  # from 0; if unknown, the responses must give it
     group: str | None = None  # alike items, such as a template's, are resampled together
+    files: tuple[str, ...] = ()  # of numbered options, such as e.png; a choice may name one
 
     @property
     def size(self) -> int:

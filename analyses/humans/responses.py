@@ -7,10 +7,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from analyses.humans.cells import is_missing, numbers, one_spelling, truths
+from analyses.humans.cells import holds_truths, is_missing, numbers, one_spelling, truths
 from analyses.humans.options import ChoiceColumns, Columns, FirstOption
-from analyses.humans.screening import holds, is_display, is_practice
-from analyses.humans.tables import as_text, column_name, place, read_table
+from analyses.humans.participants import COPIES, RETAKEN, check_ids, is_from_study, is_retaken
+from analyses.humans.screening import agents, holds, is_display, is_practice
+from analyses.humans.tables import as_text, column_name, read_table
 from analyses.study.key import decode
 from cogmodels.errors import UserError
 
@@ -24,7 +25,7 @@ _USUAL = {
     "rt": "rt rt_ms response_time reaction_time",
     "condition": "condition",
 }
-_STUDY = ["participant", "task", "phase", "condition", "trial", "item", "choice", "rt", "position"]
+_NEEDED, _NONE = ("item", "choice"), ("", "none")
 _USUAL_COLUMNS = Columns()
 
 
@@ -36,7 +37,6 @@ class Responses:
     # indexed as by `read_table`
     table: pd.DataFrame
     first_option: FirstOption = "auto"
-    from_study: bool = False  # every file has the columns of `analyses.study`, which counts from 0
     left_out: dict[str, int] = field(default_factory=dict)  # rows, by reason
 
 
@@ -77,6 +77,7 @@ def responses_in(
             left_out[reason] = int(unwanted.sum())
         return rows[~unwanted] if unwanted.any() else rows
 
+    rows = drop(agents(rows)[1], "of models")
     for test in where:
         rows = drop(~holds(rows, test), f"that fail {test}")
     for role in ("item", "choice", "participant"):
@@ -88,19 +89,21 @@ def responses_in(
     if not names["participant"]:
         names["participant"] = "participant"
         rows = rows.assign(participant=_file_names(rows))
-    if len(nameless := rows[rows[names["participant"]] == ""]):
-        raise UserError(f"{place(nameless)}: names no participant. Fill it in, or remove the row.")
     if marks := [name for name in (names["rt"], "trial", "trial_index") if name in rows]:
         told = ~np.all([is_missing(rows[name]) for name in marks], axis=0)  # from a true repeat
-        rows = drop(rows.fillna("").duplicated().to_numpy() & told, "that copy another")
+        rows = drop(rows.fillna("").duplicated().to_numpy() & told & ~agents(rows)[0], COPIES)
+    check_ids(rows[names["participant"]], rows[names["item"]])
+    rows = drop(is_retaken(rows, names["participant"], names["condition"], names["item"]), RETAKEN)
 
     table = pd.DataFrame(
         {role: rows[name].fillna("") if name else "" for role, name in names.items()}, dtype=object
     )
-    table["correct"], table["rt"] = truths(table.correct), numbers(table.rt)
+    for role, parse in ("correct", truths), ("rt", numbers):
+        table[role] = parse(table[role].rename(names[role]))
     table["condition"] = one_spelling(table.condition)
-    from_study = set(rows) >= set(_STUDY) and bool(rows[_STUDY].notna().all(axis=None))
-    return Responses(table, first_option, from_study, left_out)
+    if first_option == "auto" and (is_from_study(rows) | agents(rows)[0]).all():
+        first_option = "0"
+    return Responses(table, first_option, left_out)
 
 
 def find_columns(rows: pd.DataFrame, columns: ChoiceColumns) -> dict[str, str | None]:
@@ -109,11 +112,15 @@ def find_columns(rows: pd.DataFrame, columns: ChoiceColumns) -> dict[str, str | 
 
 
 def _column(rows: pd.DataFrame, role: str, given: str | None) -> str | None:
+    if given in _NONE and role not in _NEEDED:
+        return None
     usual = [column_name(given)] if given else _USUAL[role].split()
     found, file = [name for name in usual if name in rows], rows.index[0][0]
+    if role == "correct" and not given:  # a column accuracy may as well hold each person's mean
+        found = [name for name in found if name == role or holds_truths(rows[name])]
     if len(found) > 1 and found[0] != role:
         raise UserError(f"{file}: {role} could be {' or '.join(found)}. Add --columns.{role} NAME.")
-    if not found and (given or role in ("item", "choice")):
+    if not found and (given or role in _NEEDED):
         raise UserError(
             f"{file}: has no column {given or role}, only {', '.join(rows)[:300]}. "
             f"Say which it is with --columns.{role} NAME."

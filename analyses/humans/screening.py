@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from analyses.humans.cells import is_any_of, is_true
+from analyses.humans.records import PEOPLE
 from analyses.humans.tables import column_name
 from cogmodels.errors import UserError
 
 _SCREENS = ("trial_type", "task")  # columns that tell trials from other screens
-_PRACTICE = re.compile(r"practi[cs]e[\W_]*(trial|block|phase)?s?[\W_]*\d*", re.IGNORECASE)
+PRACTICE = re.compile(r"practi[cs]e[\W_]*(trial|block|phase)?s?[\W_]*\d*", re.IGNORECASE)
 
 
 def holds(rows: pd.DataFrame, test: str) -> np.ndarray:
@@ -28,10 +29,18 @@ def holds(rows: pd.DataFrame, test: str) -> np.ndarray:
     return equal if parts[2] == "=" else ~equal
 
 
+def agents(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    """People's rows and models' rows of a trials.csv that a comparison wrote."""
+    found = rows.reindex(columns=["agent", "p_answer", "participant"])
+    written = found.notna().all(axis=1).to_numpy()
+    people = (found.agent == PEOPLE).to_numpy()
+    return written & people, written & ~people & (found.participant == "").to_numpy()
+
+
 def is_practice(rows: pd.DataFrame) -> np.ndarray:
     practice = np.zeros(len(rows), bool)
     for name in {*_SCREENS, "phase", "block", "condition"}.intersection(rows):
-        labels = filter(_PRACTICE.fullmatch, rows[name].dropna().unique())
+        labels = filter(PRACTICE.fullmatch, rows[name].dropna().unique())
         practice |= rows[name].isin(list(labels)).to_numpy()
     for name in {"practice", "is_practice"}.intersection(rows):
         practice |= is_true(rows[name])

@@ -22,6 +22,7 @@ MAX_ROWS = 10_000_000
 _SEPARATORS = ",;\t| "
 _HEAD = 50  # rows among which the header must be
 _ADVICE = "Save it as CSV (UTF-8) or .xlsx, with a row of column names."
+_NO_HEADER = "no row names the columns that are needed, or it is in UTF-16 (Excel's Unicode text)"
 
 Row = Sequence[str]
 
@@ -145,7 +146,7 @@ def _parse(
     head = list(islice(rows, _HEAD))
     likeness, start = _header(head, names)
     if not likeness:
-        raise UserError(f"{file}: no row names the columns that are needed. {_ADVICE}")
+        raise UserError(f"{file}: {_NO_HEADER}. {_ADVICE}")
     titles, below = tuple(map(clean, head[start])), [row for row in head[start + 1 :] if any(row)]
     header = tuple(map(column_name, titles))
     if twice := [name for name in names if header.count(name) > 1]:

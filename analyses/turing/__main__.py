@@ -28,6 +28,7 @@ def _human_judges(options: Options) -> None:
     from cogmodels.trials import write_trials
 
     trials = humans.read_judgements(options.humans, options.key, options.columns, options.where)
+    left_out = trials.attrs.pop("left_out")
     judges, folder = identification.judge_table(trials), options.folder
     tables = {"id_levels": identification.level_table(trials, judges), "judges": judges}
     written = {folder.resolve(), *((folder / f"{name}.csv").resolve() for name in tables)}
@@ -38,12 +39,14 @@ def _human_judges(options: Options) -> None:
     humans_report.save_levels(folder / "id_levels.png", tables["id_levels"], judges)
     write_summary(
         folder / "summary.json",
-        figures=tables,
+        figures=tables | {"rows_left_out": left_out},
         settings=options,
         seed=None,
         data_fingerprint=fingerprint(trials.to_csv(index=False)),
         seconds=time.perf_counter() - started,
     )
+    for reason, count in left_out.items():
+        print(f"Left out {count:,} row{'s' * (count > 1)} {reason}.")
     print(humans_report.in_words(tables["id_levels"], judges))
     print(f"\nThe tables and the figure are in {folder}")
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from analyses.humans.cells import cell_error, is_missing
 from analyses.humans.options import ChoiceColumns
+from analyses.humans.participants import COPIES, RETAKEN, check_ids, is_retaken
 from analyses.humans.responses import find_columns, read_rows
 from analyses.humans.screening import holds, is_practice
 from analyses.humans.tables import place
@@ -29,17 +30,22 @@ def read_judgements(
     """A row for each test trial, indexed as by `read_table`.
 
     The columns are task, condition, participant, item and `correct`, which is NaN for a timeout.
+    `attrs["left_out"]` counts repeated rows, by reason.
     """
-    rows = _read(paths, key, columns, where).fillna("").drop_duplicates()
+    rows = _read(paths, key, columns, where)
+    rows = rows[~is_missing(rows["item"]) & ~is_practice(rows)]
+    copies = rows.fillna("").duplicated().to_numpy()
+    rows = rows[~copies]
+    check_ids(rows["participant"], rows["item"])
+    later = is_retaken(rows, "participant", "condition", "item")
+    rows = rows[~later].fillna("")
     for name in {"task", "condition", "choice", "answer"}.intersection(rows):
         rows[name] = rows[name].str.casefold()
-    rows = rows[~is_missing(rows["item"]) & ~is_practice(rows)]
     late = is_missing(rows["choice"])
     if late.all():
         raise UserError(f"{paths[0]}: has no test trial with a choice.")
-    for name in ("participant", "condition"):
-        if len(empty := rows[rows[name] == ""]):
-            raise UserError(f"{place(empty)}: names no {name}. Fill it in, or remove the row.")
+    if len(empty := rows[rows["condition"] == ""]):
+        raise UserError(f"{place(empty)}: names no condition. Fill it in, or remove the row.")
     _only(rows["task"], set(TITLES), f"is not a visual Turing test: {', '.join(TITLES)}.")
     answers = rows.get("answer", pd.Series("", rows.index))
     unstated = is_missing(answers)
@@ -54,19 +60,26 @@ def read_judgements(
     trials = rows[["task", "condition", "participant", "item"]]
     if len(again := trials[trials.duplicated().to_numpy()]):
         judge, item = again.iloc[0][["participant", "item"]]
-        raise UserError(f"{place(again)}: {judge!r} has judged {item!r} before. Keep one response.")
+        raise UserError(
+            f"{place(again)}: {judge!r} has judged {item!r} before, and a judge's test needs "
+            "independent trials. Keep one response, or give each sitting its own condition."
+        )
     correct = (rows["choice"].to_numpy() == answers.to_numpy()).astype(float)
     correct[late] = float("nan")
-    return trials.assign(correct=correct)
+    trials = trials.assign(correct=correct)
+    counts = {COPIES: int(copies.sum()), RETAKEN: int(later.sum())}
+    trials.attrs["left_out"] = {reason: count for reason, count in counts.items() if count}
+    return trials
 
 
 def _read(
     paths: Sequence[Path], key: Path | None, columns: ChoiceColumns, where: Sequence[str]
 ) -> pd.DataFrame:
     rows = decode(read_rows(paths, columns), key)
-    found = {role: rows[name] for role, name in find_columns(rows, columns).items() if name}
+    names = find_columns(rows, columns)
+    found = {role: rows[name] for role, name in names.items() if name}
     kept = np.all([np.ones(len(rows), bool), *(holds(rows, test) for test in where)], axis=0)
-    rows = rows.assign(**found)[kept]
+    rows = rows.drop(columns=list(names), errors="ignore").assign(**found)[kept]
     if rows.empty:
         raise UserError(f"--where {' '.join(where)}: no row passes.")
     for name in NEEDED:

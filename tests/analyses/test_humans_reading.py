@@ -6,6 +6,7 @@ import pytest
 from analyses import humans
 from analyses.humans import Columns, Item, Model
 from analyses.humans.cells import numbers
+from analyses.humans.command import trial_rows
 from analyses.humans.tables import as_text, read_table
 from cogmodels.errors import UserError
 
@@ -32,6 +33,11 @@ SAVED = {
     "button,x,007,test,img/b.png,2,987.25\nbutton,x,NA,test,07,null,null\nbutton,x,NA,test,a,3,50\n",
     "from 1": CLEAN.replace(",3,", ",4,").replace(",2,", ",3,").replace(",0,", ",1,"),
     "letters": CLEAN.replace(",3,", ",d,").replace(",2,", ",C,").replace(",0,", ",A,"),
+    "spss": CLEAN.replace("07,,", "07,#NULL!,."),
+    "pictures": CLEAN.replace(",a,", ",items/a/matrix.png,").replace(
+        ",b,", ",items\\b\\Matrix.GIF,"
+    ),
+    "mean accuracy": CLEAN.replace("\n", ",0.5\n").replace("rt,0.5", "rt,accuracy"),
     "tabs": CLEAN.replace(",", "\t"),
     "joined twice": CLEAN + CLEAN.replace("NA,07,,\n", ""),
 }
@@ -119,6 +125,51 @@ def test_only_a_studys_own_files_are_known_to_count_from_0(save):
             read(*files)
 
 
+def test_a_studys_first_attempt_stands_and_other_files_may_repeat(save):
+    def attempt(name, choice, day=None):
+        time = f"2020-01-0{day}T10:00:00.000Z" if day else ""
+        header = "participant,task,phase,condition,trial,item,choice,rt,position,shown_at"
+        return save(f"{header}\np,m,test,,1,a,{choice},900,1,{time}\n", name)
+
+    for files in (
+        [attempt("a.csv", 2, day=2), attempt("a (1).csv", 1, day=1)],
+        [attempt("b (1).csv", 2), attempt("b.csv", 1)],
+    ):
+        assert read(*files) == [("p", "a", 1, 900)]
+    assert humans.read_responses(*files).left_out == {"of a later attempt at the same study": 1}
+    with pytest.raises(UserError, match="which came first"):
+        read(attempt("c.csv", 1), attempt("d.csv", 2))
+    assert len(read(save("participant,item,choice,rt\np,a,0,900\np,a,1,800\n"))) == 2
+
+
+def test_an_optional_column_can_be_turned_off(save):
+    path = save("participant,item,choice,accuracy\np,a,0,0\np,b,0,1\n")
+    with pytest.raises(UserError, match="marks choice"):
+        read(path)
+    assert [row[2] for row in read(path, columns=Columns(correct="none"))] == [0, 0]
+
+
+def test_a_choice_may_be_an_options_file(save):
+    items = [Item("a", 3, 0, files=("b-correct.png", "c.png", "d.png"))]
+    text = "participant,item,choice\np,a,c.png\nq,a,items/a/D.PNG\n"
+    assert [row[2] for row in read(save(text), items=items)] == [1, 2]
+    for wrong, known in (text.replace("s/a/", "s/z/"), items), (text, ITEMS):
+        with pytest.raises(UserError, match="is no option"):
+            read(save(wrong), items=known)
+
+
+def test_excels_unicode_text_is_named(tmp_path):
+    (path := tmp_path / "people.txt").write_text(SAVED["tabs"], "utf-16")
+    with pytest.raises(UserError, match="UTF-16"):
+        read(path)
+
+
+def test_a_comparisons_own_trials_are_read_again(save):
+    trials = humans.match(humans.read_responses(save(CLEAN)), ITEMS)
+    model = Model("m", {item.name: np.arange(item.size) for item in ITEMS})
+    assert read(save(trial_rows(trials, [model]).to_csv(index=False))) == TRIALS
+
+
 def test_numbers_are_options_names_or_places_but_never_both(save):
     items = [Item("a", tuple(f"run/{n:02}.png" for n in range(1, 13)), 0)]
     path = save("participant,item,choice\np,a,1\nq,a,02\nr,a,12\n")
@@ -157,7 +208,11 @@ def test_named_options_and_answers_from_the_file(save):
     [
         (CLEAN + "p,zebra,0,1\n", "row 6: the models have no item 'zebra'"),
         (CLEAN + "p,b,3,1\n", "row 6: choice 3 is not among the 3 options of item b"),
-        (CLEAN + "p,b,-1,1\n", "row 6: choice '-1' is no option"),
+        (CLEAN + "p,b,-99,1\n", "row 6: choice '-99' is no option.* 3 options, or leave .* empty"),
+        (CLEAN + "p,demo/b,0,1\n", "row 6: item 'demo/b' and 'b' fit one item"),
+        ("participant,item,choice\np,practice/a,0\np,b,0\n", "no item 'practice/a'"),
+        (CLEAN + "NA,a,1,60\n", "row 4: participant 'NA' looks like a missing ID"),
+        (CLEAN + "#N/A,a,1,60\n", "row 6: participant '#N/A' looks like a missing ID"),
         (CLEAN + "p,x/b,0,1\np,y/b,0,1\n", "fit one item"),
         (CLEAN + "p,b,0,1,5\n", "row 6: has more cells"),
         (CLEAN + 'p,b,0,"1\np,a,0,1\n', "broken quotation"),

@@ -114,6 +114,17 @@ def test_other_forms_of_a_file_give_the_same(tmp_path):
     np.testing.assert_equal(read_judgements([file, file])["correct"].to_numpy(), [1, 0, np.nan])
 
 
+def test_a_judges_first_attempt_at_a_study_stands(tmp_path):
+    (file := tmp_path / "in.csv").write_text(
+        "participant,task,phase,condition,trial,item,choice,rt,position,shown_at\n"
+        "a,dynamic,test,order,1,x,person,700,1,2020-01-02T10:00:00.000Z\n"
+        "a,dynamic,test,order,1,x,machine,900,2,2020-01-01T10:00:00.000Z\n"
+    )
+    trials = read_judgements([file])
+    assert trials["correct"].tolist() == [1]
+    assert trials.attrs["left_out"] == {"of a later attempt at the same study": 1}
+
+
 def test_r_s_missing_values_and_a_practice_column(tmp_path):
     (file := tmp_path / "in.csv").write_text(
         "participant,task,condition,item,choice,answer,practice\n"

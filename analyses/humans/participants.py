@@ -1,0 +1,77 @@
+"""Whether each ID in people's files is one person, who took a study once."""
+
+import numpy as np
+import pandas as pd
+
+from analyses.humans.cells import is_missing
+from analyses.humans.tables import place
+from cogmodels.errors import UserError
+
+COPIES, RETAKEN = "that copy another", "of a later attempt at the same study"  # why rows go
+
+_STUDY = ["participant", "task", "phase", "condition", "trial", "item", "choice", "rt", "position"]
+_NUMBERED = r"\((\d+)\)\.\w+$"  # as a browser names a second download
+
+
+def is_from_study(rows: pd.DataFrame) -> np.ndarray:
+    """Whether each row's file has the columns that `analyses.study` writes."""
+    if not set(rows) >= set(_STUDY):
+        return np.zeros(len(rows), bool)
+    return rows[_STUDY].notna().all(axis=1).to_numpy()
+
+
+def check_ids(ids: pd.Series, items: pd.Series) -> None:
+    """NA may be someone's initials, but only if its trials look like one person's."""
+    if len(nameless := ids[ids == ""]):
+        raise UserError(f"{place(nameless)}: names no participant. Fill it in, or remove the row.")
+    if not len(doubtful := ids[is_missing(ids)].unique()):
+        return
+    counts = items.groupby([ids.to_numpy(), items.to_numpy()]).size().groupby(level=0)
+    trials, repeats = counts.sum(), counts.max()
+    usual, most = trials.drop(doubtful), max(repeats.drop(doubtful), default=1)
+    for name in doubtful:
+        if repeats[name] > most or trials[name] < usual.min() or trials[name] > usual.max():
+            raise UserError(
+                f"{place(ids[ids == name])}: participant {name!r} looks like a missing ID, and its "
+                "trials are not like one person's. Give each person another ID, or add "
+                f"--where {ids.name}!={name}."
+            )
+
+
+def is_retaken(rows: pd.DataFrame, *keys: str | None) -> np.ndarray:
+    """A study's responses to a trial that the participant had answered before.
+
+    These columns tell trials apart. Other files may hold repeated measures, and lose no row.
+    """
+    later, own = np.zeros(len(rows), bool), np.flatnonzero(is_from_study(rows))
+    if not len(own):
+        return later
+    names = list(dict.fromkeys(filter(None, ("task", "phase", *keys))))
+    trial = rows.iloc[own].groupby(names, sort=False, dropna=False).ngroup()
+    if not (again := trial.duplicated(keep=False).to_numpy()).any():
+        return later
+    rows = rows.iloc[own[again]]
+    files = rows.index.get_level_values("file")
+    times = rows.reindex(columns=["shown_at"]).shown_at.to_numpy(object)
+    attempts = pd.DataFrame(
+        {
+            "trial": trial.to_numpy()[again],
+            "time": pd.to_datetime(times, format="ISO8601", utc=True, errors="coerce"),
+            "download": files.str.extract(_NUMBERED, expand=False).astype(float).fillna(0),
+            "file": files,
+        }
+    )
+    attempts["time"] = attempts.time.mask(
+        attempts.time.isna().groupby(attempts.trial).transform("any")
+    )
+    order = ["trial", "time", "download"]
+    attempts = attempts.sort_values(order, kind="stable")
+    first = ~attempts.trial.duplicated()
+    tied = attempts[first].merge(attempts, on=order).query("file_x != file_y")
+    if len(tied):
+        raise UserError(
+            f"{tied.file_x.iloc[0]}: answers the same trials as {tied.file_y.iloc[0]} under one "
+            "ID, and no column shown_at tells which came first. Remove the later file."
+        )
+    later[own[again][attempts.index[~first]]] = True
+    return later
