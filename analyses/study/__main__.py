@@ -27,20 +27,32 @@ def main() -> None:
 
 
 def _build(options: Options) -> None:
+    from analyses.humans.matching import MARK_ANSWERS
     from analyses.study.build import SITE, build
     from analyses.study.key import KEY_FILE
 
-    (key, design, trials), folder = build(options), options.folder
-    print(f"The {key.task} study has {trials} test trials, from {key.data}. {design.note}".strip())
+    built, folder = build(options), options.folder
+    key, seconds, intro = built.key, built.page["seconds"], built.page["intro"]
+    size = f"The {key.task} study has {built.trials} test trials, from {key.data}."
+    print(f"{size} {built.design.note}".strip())
+    limit = f"a time limit of {seconds:g} s" if seconds else "no time limit"
+    print(f"It has {limit}, and {'opens with your text' if intro else 'no --intro'}.")
     print(f"Host {folder / SITE} and nothing else. Link to it with ?participant=ID at the end.")
     print(
         f"Keep {folder / KEY_FILE} private, and back it up: the site's files of responses need it."
     )
+    if unmarked := [entry.item for entry in key.entries.values() if not entry.answer]:
+        print(
+            f"Note: no answer is marked in {len(unmarked)} of the items, such as {min(unmarked)}, "
+            f"and the analysis will need it. {MARK_ANSWERS}",
+            file=sys.stderr,
+        )
     if key.settings["seed"] < GUESSABLE:
         print("Note: this --seed can be guessed, and with it the answers.", file=sys.stderr)
 
 
 def _decode(options: Options) -> None:
+    from analyses.humans.participants import RETAKEN, is_retaken
     from analyses.humans.tables import read_table
     from analyses.study.key import decode
     from analyses.study.responses import COLUMNS
@@ -49,7 +61,11 @@ def _decode(options: Options) -> None:
     table, path = read_table(*options.decode, expect=COLUMNS), options.folder / "decoded.csv"
     if missing := {"participant", "item", "choice"} - set(table.columns):
         raise UserError(f"{options.decode[0]}: has no column {min(missing)}. Give a study's files.")
-    table = decode(table, options.folder).fillna("").drop_duplicates()
+    table = decode(table, options.folder)
+    table = table[~table.fillna("").duplicated().to_numpy()]
+    if (later := is_retaken(table, "participant", "condition", "item")).any():
+        print(f"Left out {later.sum():,} rows {RETAKEN}.")
+    table = table[~later].fillna("")
     known = [name for name in COLUMNS if name in table]
     write_trials(path, table[[*known, *table.columns.difference(known)]])
     print(f"Wrote {path}. Participants: {table['participant'].nunique():,}; rows: {len(table):,}.")

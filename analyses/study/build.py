@@ -1,35 +1,47 @@
 """Writes a study's folder. A key is never replaced, since responses anywhere may need it."""
 
+import json
 import secrets
 import time
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from analyses.study import jspsych
 from analyses.study.design import Design
 from analyses.study.key import KEY_FILE, Key, load_key, save_key
 from analyses.study.options import TURING_TESTS, Options, flag
 from analyses.study.responses import RESPONSES
-from analyses.study.site import conceal, page_files
+from analyses.study.site import conceal, page_data, page_files
 from analyses.study.wording import wording
 from cogmodels.errors import UserError
 from cogmodels.runtime import write_summary
 from cogmodels.storage import atomic_path, fingerprint, prepare_folder
 
 SITE = "site"
+_SUMMARY = "summary.json"
 _SEED = "seed.txt"  # lets an interrupted build resume from its cached work
 _KEPT = "Its responses need its key, so it is kept. Give another --out."
+_PAGE = {"intro": "", "seconds": None, "movieSeconds": 3.0}  # what building again may change
 
 
-def build(options: Options) -> tuple[Key, Design, int]:
-    """The key, the design, and how many test trials a participant gets.
+@dataclass(frozen=True)
+class Built:
+    key: Key
+    design: Design
+    trials: int  # test trials for each participant
+    page: dict[str, Any]  # as `_PAGE`
 
-    Building the same trials again renews the site, with any new time limit or text.
-    """
+
+def build(options: Options) -> Built:
+    """Building the same trials again renews the site. A time or text that is not given stays."""
     started, folder = time.perf_counter(), options.folder
     old = _earlier_key(options)
-    intro, files = _intro(options.intro), jspsych.site_files(options.jspsych)
+    page = _page(options, _earlier_page(folder) if old else _PAGE)
+    options = replace(options, seconds=page["seconds"], movie_seconds=page["movieSeconds"])
+    files = jspsych.site_files(options.jspsych)
     prepare_folder(folder)
     if options.seed is None:
         options = replace(options, seed=old.settings["seed"] if old else _secret(folder / _SEED))
@@ -42,21 +54,20 @@ def build(options: Options) -> tuple[Key, Design, int]:
         save_key(folder / KEY_FILE, key)
     elif old.study != key.study:
         raise UserError(f"{folder}: holds a study whose data or model was different. {_KEPT}")
-    timing = {"seconds": options.seconds, "movieSeconds": options.movie_seconds}
-    study = {"id": key.study, "task": key.task, "intro": intro} | timing | wording(options) | trials
+    study = {"id": key.study, "task": key.task} | page | wording(options) | trials
     for name, content in (files | dict(sorted(pictures.items())) | page_files(study)).items():
         with atomic_path(folder / SITE / name) as temporary:
             temporary.write_bytes(content)
     write_summary(
-        folder / "summary.json",
-        figures={"data": key.data, "trials": len(trials["pools"]), "jspsych": jspsych.NAME},
+        folder / _SUMMARY,
+        figures={"data": key.data, "trials": len(trials["pools"]), "jspsych": jspsych.NAME} | page,
         settings=options,
         seed=options.seed,
         data_fingerprint=key.study,
         seconds=time.perf_counter() - started,
     )
     (folder / _SEED).unlink(missing_ok=True)
-    return key, design, len(trials["pools"])
+    return Built(key, design, len(trials["pools"]), page)
 
 
 def _earlier_key(options: Options) -> Key | None:
@@ -77,6 +88,30 @@ def _earlier_key(options: Options) -> Key | None:
     return old
 
 
+def _earlier_page(folder: Path) -> dict[str, Any]:
+    """From the site, or from the summary if the site was moved to its host."""
+    for path, parse in [
+        (folder / SITE / "study.js", page_data),
+        (folder / _SUMMARY, lambda text: json.loads(text)["figures"]),
+    ]:
+        with suppress(FileNotFoundError, KeyError, TypeError, ValueError):
+            earlier = parse(path.read_text("utf-8"))
+            return {name: earlier[name] for name in _PAGE}
+    return {}
+
+
+def _page(options: Options, earlier: dict[str, Any]) -> dict[str, Any]:
+    intro = _intro(options.intro) if options.intro else None
+    given = {"intro": intro, "seconds": options.seconds, "movieSeconds": options.movie_seconds}
+    page = earlier | {name: value for name, value in given.items() if value is not None}
+    if not page.keys() >= {"intro", "seconds"}:
+        raise UserError(
+            f"{options.folder}: has lost {SITE}/ and {_SUMMARY}, which held the study's time limit "
+            "and text. Give --seconds (0 for none) and --intro (an empty file for none)."
+        )
+    return _PAGE | page | {"seconds": page["seconds"] or None}
+
+
 def _secret(path: Path) -> int:
     if not (path.exists() and path.read_text().isdecimal()):
         with atomic_path(path) as temporary:
@@ -84,8 +119,8 @@ def _secret(path: Path) -> int:
     return int(path.read_text())
 
 
-def _intro(path: Path | None) -> str:
+def _intro(path: Path) -> str:
     try:
-        return path.read_text("utf-8-sig").strip() if path else ""
+        return path.read_text("utf-8-sig").strip()
     except UnicodeDecodeError as error:
         raise UserError(f"{path}: is not plain text in UTF-8. Save it so.") from error

@@ -74,8 +74,8 @@ def load_key(path: Path) -> Key:
 def decode(table: pd.DataFrame, key: Path | None = None) -> pd.DataFrame:
     """A table from `read_table`, with names and answers in place of tokens.
 
-    Other rows stay as they are. By default each file's key is looked for in its folder, and then
-    in the one above.
+    Other rows stay as they are, and so does an answer or condition that the key lacks. By default
+    each file's key is looked for in its folder, and then in the one above.
     """
     if not {"item", "choice"} <= set(table):
         return table
@@ -100,7 +100,11 @@ def decode(table: pd.DataFrame, key: Path | None = None) -> pd.DataFrame:
             raise UserError(f"{file}: {error} The key was {path}.") from error
 
     decoded = table.reindex(columns=table.columns.union(DECODED, sort=False)).astype(object)
-    decoded.iloc[rows, decoded.columns.get_indexer(DECODED)] = [meaning(*each) for each in pairs]
+    cells = np.array([meaning(*each) for each in pairs], object)
+    for name in {"condition", "answer"}.intersection(table):
+        known, own = cells[:, DECODED.index(name)], table[name].fillna("").to_numpy()[rows]
+        known[:] = np.where(known == "", own, known)
+    decoded.iloc[rows, decoded.columns.get_indexer(DECODED)] = cells
     return decoded
 
 

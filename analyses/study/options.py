@@ -52,11 +52,12 @@ class Options(Parallel):
     library: LibraryName = None
     # By default a secret number, kept in the key. Whoever guesses it can rebuild the answers.
     seed: Annotated[int | None, tyro.conf.arg(metavar="INT")] = None
-    # The time limit of a trial; by default none.
+    # The time limit of a trial, or 0 for none. By default the study's earlier one, or none.
     seconds: Annotated[float | None, tyro.conf.arg(metavar="FLOAT")] = None
-    # dynamic: how long every drawing takes.
-    movie_seconds: float = 3.0
-    # A UTF-8 text to show first, such as your information for participants.
+    # dynamic: how long every drawing takes. By default as earlier in this study, or 3.
+    movie_seconds: Annotated[float | None, tyro.conf.arg(metavar="FLOAT")] = None
+    # A UTF-8 text to show first, such as your information for participants. By default the study's
+    # earlier text; an empty file removes it.
     intro: Annotated[Path | None, tyro.conf.arg(metavar="FILE")] = None
     # jsPsych's archive from npm, if it cannot be downloaded.
     jspsych: Annotated[Path | None, tyro.conf.arg(metavar="FILE")] = None
@@ -98,7 +99,8 @@ class Options(Parallel):
             ("movie_seconds", 0.1, LONGEST),
             ("port", 0, 65535),
         ]:
-            if (value := getattr(self, name)) is not None and not least <= value <= most:
+            value = getattr(self, name)
+            if value is not None and not least <= value <= most and (name, value) != ("seconds", 0):
                 raise UserError(f"{flag(name)} is {value}. Give from {least} to {most}.")
         if not self.conditions:
             raise UserError("--conditions needs a value. The whole model is intact.")

@@ -16,8 +16,12 @@ RESPONSES = "responses"
 COLUMNS = (
     *("participant", "task", "phase", "condition", "trial", "item", "choice", "answer", "rt"),
     "position",  # of the chosen option on the screen, counting from 1
+    "shown_at",  # when the trial first allowed a choice, in UTC
+    "interrupted",  # 1 if it was shown again, as after a reload; then it has no rt
 )
 LONGEST_ID = 100
+
+_TIME = re.compile(r"(\d{4}-\d\d-\d\dT[\d:.]+Z)?")
 
 
 def answered(folder: Path, key: Key, participant: object) -> list[str]:
@@ -34,6 +38,10 @@ def store(folder: Path, key: Key, response: dict[str, Any]) -> None:
         value = row[name] = response.get(name)
         if value != "" and not (type(value) is int and value >= 0):
             raise UserError(f"A response's {name} must be a whole number.")
+    row["interrupted"] = int(bool(response.get("interrupted")))
+    row["shown_at"] = str(response.get("shown_at", ""))
+    if not _TIME.fullmatch(row["shown_at"]):
+        raise UserError("A response's shown_at must be a time in ISO 8601.")
     rows = _rows(path)
     if all(earlier["item"] != cell_text(row["item"]) for earlier in rows):
         table = pd.DataFrame([*rows, row], dtype=object).assign(participant=response["participant"])

@@ -54,6 +54,11 @@ def page_files(study: dict[str, Any]) -> Files:
     return {"study.js": data.encode()} | {name: (page / name).read_bytes() for name in names}
 
 
+def page_data(script: str) -> dict[str, Any]:
+    """What `page_files` put into study.js."""
+    return json.loads(script.partition("=")[2].rstrip().removesuffix(";"))
+
+
 def _add(files: Files, picture: np.ndarray) -> str:
     Image.fromarray(picture).save(content := io.BytesIO(), "PNG")
     files[name := f"{fingerprint(picture)[:16]}.png"] = content.getvalue()

@@ -29,6 +29,31 @@ function askForParticipant() {
   field.focus();
 }
 
+function unlessForbidden(action) {
+  try {
+    return action();
+  } catch {} // without storage the study still runs, but cannot resume
+}
+
+// When each unanswered trial was first shown, which outlasts a reload or a closed tab.
+function trialClock(participant, resumed) {
+  const name = `cogmodels-clock ${STUDY.id} ${participant}`;
+  const read = () => unlessForbidden(() => JSON.parse(localStorage.getItem(name)));
+  const write = (item, time) =>
+    unlessForbidden(() => localStorage.setItem(name, JSON.stringify({ ...read(), [item]: time })));
+  let elsewhere = resumed && !read(); // another browser may have shown the next trial
+  return {
+    start(item) {
+      const earlier = read()?.[item];
+      const showing = { first: earlier ?? Date.now(), again: Boolean(earlier) || elsewhere };
+      elsewhere = false;
+      write(item, showing.first);
+      return showing;
+    },
+    forget: (item) => write(item, undefined),
+  };
+}
+
 // With --serve, the server has every response before the next trial begins.
 async function labStore(participant) {
   const send = (path, row, complaint) =>
@@ -50,11 +75,6 @@ async function labStore(participant) {
 function browserStore(participant) {
   const name = `cogmodels ${STUDY.id} ${participant}`;
   let rows = [];
-  const unlessForbidden = (action) => {
-    try {
-      action();
-    } catch {} // without storage the study still runs, but cannot resume
-  };
   const reread = () =>
     unlessForbidden(() => {
       const kept = JSON.parse(localStorage.getItem(name)) ?? []; // another tab may be further on
@@ -94,6 +114,7 @@ async function run(participant) {
   });
   const { randomID, setSeed, shuffle } = jsPsych.randomization;
   const store = await (LAB ? labStore : browserStore)(participant);
+  const clock = trialClock(participant, store.done.length > 0);
 
   setSeed(`${STUDY.id} ${participant}`); // the same again after a closed tab
   const deal = (phase, trials) =>
@@ -102,15 +123,18 @@ async function run(participant) {
         type: Choice,
         shown,
         order: shuffle([...Array(shown.count).keys()]),
-        save: (response) =>
-          store.add({
+        start: () => clock.start(shown.item),
+        async save(response) {
+          await store.add({
             task: STUDY.task,
             phase,
             condition: "",
             trial: n + 1,
             item: shown.item,
             ...response,
-          }),
+          });
+          clock.forget(shown.item);
+        },
       }))
       .filter(({ shown }) => !store.done.includes(shown.item));
   const practice = deal("practice", STUDY.practice);

@@ -92,12 +92,13 @@ class Choice {
     parameters: {
       shown: { type: ParameterType.OBJECT },
       order: { type: ParameterType.INT, array: true },
+      start: { type: ParameterType.FUNCTION },
       save: { type: ParameterType.FUNCTION },
     },
     data: { choice: { type: ParameterType.STRING }, rt: { type: ParameterType.INT } },
   };
 
-  async trial(display, { shown, order, save }) {
+  async trial(display, { shown, order, start, save }) {
     const canvas = () => make("canvas", { width: 900, height: 900 });
     const faces = await Promise.all(order.map((n) => (shown.movies ? canvas() : slice(shown, n))));
     const options = faces.map((face, place) =>
@@ -126,17 +127,19 @@ class Choice {
 
     await new Promise(requestAnimationFrame); // the clock starts with the frame that allows a choice
     const started = performance.now();
+    const { first, again } = start();
     const ends = options.map((option, place) => clicked(option).then(() => place));
-    if (STUDY.seconds) ends.push(pause(1000 * STUDY.seconds).then(() => -1));
+    if (STUDY.seconds) ends.push(pause(first + 1000 * STUDY.seconds - Date.now()).then(() => -1));
     options.forEach((option) => (option.disabled = false));
     const place = await Promise.race(ends);
-    const rt = Math.round(performance.now() - started);
+    // Nothing tells how much of the time since an earlier showing went on the trial.
+    const rt = again ? "" : Math.round(performance.now() - started);
     options.forEach((option) => (option.disabled = true));
     const late = place < 0;
     const response = late
       ? { choice: "", rt: "", position: "" }
       : { choice: `option-${order[place]}`, rt, position: place + 1 };
-    await save(response);
+    await save({ ...response, shown_at: new Date(first).toISOString(), interrupted: +again });
 
     if ("answer" in shown) {
       const next = button("Continue");

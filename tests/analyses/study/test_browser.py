@@ -163,7 +163,10 @@ def test_oneshot_on_a_plain_host(build, runs, host, person, command, tmp_path):
     assert rows["phase"].tolist() == ["practice", "test", "test"]
     assert sorted(item[:5] for item in rows["item"][1:]) == ["run01", "run02"]
     assert rows["choice"][1:].tolist() == rows["answer"][1:].tolist()
-    assert (rows["rt"].astype(int) > 0).all()
+    assert (rows["rt"][:2].astype(int) > 0).all()
+    assert rows["interrupted"].tolist() == ["0", "0", "1"]
+    assert rows["rt"].iloc[2] == ""
+    assert pd.to_datetime(rows["shown_at"]).is_monotonic_increasing
     line = "--model", "hausdorff", "--data", runs, "--workers", 1, "--out", tmp_path / "out"
     command(oneshot, *line, "--humans", saved, "--key", folder / "key.json")
     assert_all_right(tmp_path / "out", "=1+1", 2)
@@ -229,6 +232,26 @@ def test_turing(task, conditions, place, request, build, host, serve, person, co
     assert judges[["participant", "task", "condition", "n", "right"]].to_numpy().tolist() == [
         ["<b>", task, condition, 1, 1] for condition in conditions
     ]
+
+
+def test_a_reload_gains_no_time_and_another_browser_no_false_one(build, items, serve, person):
+    folder = build("matrices", "--items", items, "--count", 2, "--practice", 0, "--seconds", 600)
+    person.open(url := serve(folder).url, "a")
+    person.proceed("2 trials to go")
+    person.find(".option:enabled")
+    person.browser.refresh()
+    person.browser.execute_script("const now = Date.now; Date.now = () => now() + 600_000")
+    person.proceed("2 trials to go")
+    person.until(lambda: list((folder / "responses").glob("[!.]*.csv")))
+    person.find(".option:enabled")
+    person.browser.execute_script("localStorage.clear()")
+    person.open(url, "a")
+    person.proceed("1 trial to go")
+    person.choose(reddest)
+    person.finish()
+    rows = read_table(folder / "responses")
+    assert (rows["choice"] == "").tolist() == [True, False]
+    assert rows[["rt", "interrupted"]].to_numpy().tolist() == [["", "1"]] * 2
 
 
 def test_order_follows_the_participant_and_a_timeout_is_an_empty_choice(

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from analyses import humans
 from analyses.study import jspsych
 from analyses.study.__main__ import main
 from analyses.study.design import TEST, Trial
@@ -100,6 +101,38 @@ def test_a_rebuild_keeps_the_key_and_the_responses(build, runs):
         build(*line)
     assert contents(folder / "site") == site
     assert contents(folder / "responses") == {"a.csv": b"kept"}
+
+
+def test_a_rebuild_keeps_the_time_limit_and_the_text(build, runs, tmp_path):
+    def page(*more):
+        study = page_data(build("oneshot", "--data", runs, *more))
+        return study["seconds"], study["intro"], "9 seconds" in study["instructions"][-1]
+
+    (intro := tmp_path / "intro.txt").write_text("Consent")
+    page("--seconds", 9, "--intro", intro)
+    intro.write_text("")
+    assert page() == (9, "Consent", True)
+    shutil.rmtree(tmp_path / "study/site")
+    assert page() == (9, "Consent", True)
+    shutil.rmtree(tmp_path / "study/site")
+    (tmp_path / "study/summary.json").unlink()
+    with pytest.raises(UserError, match="held the study's time limit"):
+        page()
+    assert page("--seconds", 0, "--intro", intro) == (None, "", False)
+
+
+def test_unmarked_answers_are_announced_and_can_be_added_later(build, items, capsys):
+    (items / "puzzle2/2_correct.png").rename(items / "puzzle2/2.png")
+    folder = build("matrices", "--items", items, "--practice", 0)
+    assert "no answer is marked in 1 of the items, such as puzzle2" in capsys.readouterr().err
+    (token,) = (token for token, one in load_key(folder).entries.items() if not one.answer)
+    (file := folder / "saved.csv").write_text(
+        f"participant,item,choice,answer,condition\np,{token},option-0,c,before\n"
+    )
+    trials = humans.match(
+        humans.read_responses(file, first_option="0"), [humans.Item("puzzle2", 4)]
+    )
+    assert (trials.items[0].answer, trials.table.condition.item()) == (2, "before")
 
 
 def test_an_interrupted_build_keeps_its_seed(build, runs, tmp_path):

@@ -88,6 +88,7 @@ def test_a_bad_request_stores_nothing(lab):
         assert respond(lab, name)[0] == 400
     for change in ({"item": "x"}, {"choice": "option-9"}, {"rt": "=1"}, {"study": "another"}):
         assert respond(lab, "a", **change)[0] == 400
+    assert respond(lab, "a", shown_at="=1")[0] == 400
     for body in ("[]", "{", "[" * 4000):
         assert ask(lab, "/response", body)[0] == 400
     progress = json.dumps({"study": lab.key.study, "participant": "a"})
