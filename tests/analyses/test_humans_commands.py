@@ -18,7 +18,7 @@ from analyses.study.key import Entry, Key, save_key
 from cogmodels import cli
 from copinet.pictures.items import read_items
 from copinet.problems.export import export
-from omniglot import save_runs
+from omniglot import save_runs, write_image
 
 IDS = ["=1+1", "../x", "<b>", "007", "7", "NA"]
 
@@ -61,9 +61,23 @@ def test_one_shot_with_awkward_ids_and_its_own_outputs(command, one_shot, tmp_pa
     assert {path.name for path in tmp_path.iterdir()} == {"runs", "people.csv", "out"}
 
     shutil.move("out", "old")
-    own = "--models", "--probabilities", "old/probabilities.csv", "--where", "agent=people"
+    own = "--models", "--probabilities", "old/probabilities.csv"
     again = command(*one_shot, "--humans", "old/trials.csv", *own).loc["all"]
     pd.testing.assert_frame_equal(again, first)
+
+
+def test_one_shot_trials_outside_the_runs_or_with_a_refused_image(command, one_shot, bar_runs):
+    def left_out():
+        return json.loads(Path("out/summary.json").read_text())["figures"]["rows_left_out"]
+
+    rows = len(IDS) * len(bar_runs[1].test_names)
+    write_image(Path("runs") / bar_runs[1].class_names[0], np.zeros((105, 105), bool))
+    command(*one_shot, "--humans", "people.csv", "--runs", 1)
+    assert left_out() == {"of runs that are not in --runs": rows}
+    assert "refused" in Path("out/seen.csv").read_text()
+    with pytest.raises(SystemExit, match="2"):
+        command(*one_shot, "--humans", "people.csv")
+    assert left_out() == {"of trials with a refused image": rows}
 
 
 def test_a_studys_tokens_are_decoded(command, one_shot, bar_runs, tmp_path):
@@ -82,7 +96,7 @@ def test_a_studys_tokens_are_decoded(command, one_shot, bar_runs, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ("--humans people.csv --runs 1", "no item 'run02/test/item01.png'"),
+        ("--humans people.csv --runs 1 --where item=run02/test/item01.png", "not in --runs"),
         ("--humans people.csv --models", "no model to compare"),
         ("--humans . --out .", "Give another --out"),
         ("--humans nowhere.csv", "nowhere.csv: no such file"),
