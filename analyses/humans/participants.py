@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from analyses.humans.cells import is_missing
+from analyses.humans.cells import is_missing, one_spelling
 from analyses.humans.tables import place
 from cogmodels.errors import UserError
 
@@ -38,40 +38,42 @@ def check_ids(ids: pd.Series, items: pd.Series) -> None:
             )
 
 
-def is_retaken(rows: pd.DataFrame, *keys: str | None) -> np.ndarray:
+def is_retaken(rows: pd.DataFrame, participant: str | None, *keys: str | None) -> np.ndarray:
     """A study's responses to a trial that the participant had answered before.
 
-    These columns tell trials apart. Other files may hold repeated measures, and lose no row.
+    The columns `keys` tell trials apart. Other files may hold repeated measures, and lose no row.
     """
     later, own = np.zeros(len(rows), bool), np.flatnonzero(is_from_study(rows))
     if not len(own):
         return later
-    names = list(dict.fromkeys(filter(None, ("task", "phase", *keys))))
-    trial = rows.iloc[own].groupby(names, sort=False, dropna=False).ngroup()
+    rows = rows.iloc[own]
+    labels = [one_spelling(rows[name].fillna("")) for name in ("task", *keys) if name]
+    trial = rows.groupby([each.to_numpy() for each in (rows[participant], *labels)]).ngroup()
     if not (again := trial.duplicated(keep=False).to_numpy()).any():
         return later
-    rows = rows.iloc[own[again]]
+    later[own[again]] = _is_later(rows[again], trial.to_numpy()[again])
+    return later
+
+
+def _is_later(rows: pd.DataFrame, trial: np.ndarray) -> np.ndarray:
+    """By the time of showing; without it, by the download's number and then the row."""
     files = rows.index.get_level_values("file")
     times = rows.reindex(columns=["shown_at"]).shown_at.to_numpy(object)
     attempts = pd.DataFrame(
         {
-            "trial": trial.to_numpy()[again],
+            "trial": trial,
             "time": pd.to_datetime(times, format="ISO8601", utc=True, errors="coerce"),
             "download": files.str.extract(_NUMBERED, expand=False).astype(float).fillna(0),
             "file": files,
         }
     )
-    attempts["time"] = attempts.time.mask(
-        attempts.time.isna().groupby(attempts.trial).transform("any")
-    )
+    attempts.loc[np.isin(trial, trial[attempts.time.isna()]), "time"] = pd.NaT
     order = ["trial", "time", "download"]
-    attempts = attempts.sort_values(order, kind="stable")
-    first = ~attempts.trial.duplicated()
-    tied = attempts[first].merge(attempts, on=order).query("file_x != file_y")
+    first = attempts.sort_values(order, kind="stable").drop_duplicates("trial")
+    tied = first[first.time.isna()].merge(attempts, on=order).query("file_x != file_y")
     if len(tied):
         raise UserError(
             f"{tied.file_x.iloc[0]}: answers the same trials as {tied.file_y.iloc[0]} under one "
             "ID, and no column shown_at tells which came first. Remove the later file."
         )
-    later[own[again][attempts.index[~first]]] = True
-    return later
+    return ~attempts.index.isin(first.index)
