@@ -6,14 +6,16 @@ from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
+import torch
 from PIL import Image
+from torch import Tensor
 from tqdm import tqdm
 
 from bpl.inference.posterior import Posterior
 from cogmodels.errors import UserError
 from omniglot import Batch, see
 from omniglot.files import natural_order
-from omniglot.images import check_image_count, is_image
+from omniglot.images import check_image_count, images_among
 
 ImageLike = str | os.PathLike | np.ndarray | Image.Image | Posterior
 Images = ImageLike | Sequence[ImageLike] | Mapping[str, Any]
@@ -58,16 +60,22 @@ def image_of(value: Any) -> Any:
 
 
 def folder_images(folder: Path) -> list[Path]:
-    """A folder's images; failing those, its saved parses, or the images of its subfolders."""
+    """A folder's images; failing those, the images of its subfolders, or its saved parses."""
+    files = _drawings(folder, "[!.]*") or nested_images(folder)
+    if not (files := files or sorted(filter(is_saved, folder.glob("[!.]*")), key=natural_order)):
+        raise UserError(f"{folder}: holds no images. Give the folder that they are in.")
+    check_image_count(folder, len(files))
+    return files
 
-    def is_drawing(path: Path) -> bool:
-        return is_image(path) and not path.stem.endswith(PARSE)
 
-    for pattern, wanted in ("[!.]*", is_drawing), ("[!.]*", is_saved), ("[!.]*/[!.]*", is_drawing):
-        if files := sorted(filter(wanted, folder.glob(pattern)), key=natural_order):
-            check_image_count(folder, len(files))
-            return files
-    raise UserError(f"{folder}: holds no images. Give the folder that they are in.")
+def nested_images(folder: Path) -> list[Path]:
+    return _drawings(folder, "[!.]*/[!.]*")
+
+
+def _drawings(folder: Path, pattern: str) -> list[Path]:
+    """Without the pictures that `python -m bpl parse` makes of them."""
+    found = images_among(folder.glob(pattern))
+    return sorted((p for p in found if not p.stem.endswith((PARSE, ".seen"))), key=natural_order)
 
 
 def _named(images: Images, role: str) -> Iterator[tuple[str, Any]]:
@@ -86,5 +94,10 @@ def _named(images: Images, role: str) -> Iterator[tuple[str, Any]]:
 def _is_one(images: Any) -> bool:
     """An array of three axes is a stack of images, unless its last could be channels."""
     if shape := getattr(images, "shape", None):
-        return len(shape) <= 2 or (len(shape) == 3 and shape[2] <= 4)
+        if isinstance(images, Tensor) and images.dtype != torch.bool and shape[:-2] in [(3,), (4,)]:
+            raise UserError(
+                f"A tensor of shape {list(shape)} could be one image in colour or {shape[0]} in "
+                "grey. Give [tensor] for the first, or list(tensor) for the second."
+            )
+        return len(shape) == 2 or (len(shape) == 3 and shape[2] <= 4)
     return isinstance(images, str | os.PathLike | Image.Image | Posterior)

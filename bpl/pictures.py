@@ -113,12 +113,13 @@ def save_choices(
     title = "Test images (left) and their best classes, with the two-way score."
     if shown < len(test_names):
         title += f" First {shown} of {len(test_names)}."
+    class_names, test_names = _endings(class_names), _endings(test_names)
     with sheet(path, shown, best + 2, title) as figure:
         for row, scores in enumerate(result.two_way_scores[:shown]):
-            caption = style.shorten(Path(test_names[row]).name, 18)
+            caption = style.shorten(test_names[row], 18)
             draw_parse(panel(figure, row, 0, caption), result.test_posteriors[row])
             for place, n in enumerate(np.argsort(-scores, kind="stable")[:best]):
-                caption = f"{style.shorten(Path(class_names[n]).name, 18)}\n{_signed(scores[n])}"
+                caption = f"{style.shorten(class_names[n], 18)}\n{_signed(scores[n])}"
                 ax = panel(figure, row, place + 1.25, caption)
                 draw_parse(ax, result.class_posteriors[n])
                 if place == 0:
@@ -156,6 +157,12 @@ def save_grids(path: Path, grids: dict[str, Sequence[np.ndarray] | np.ndarray]) 
             draw_grid(ax, images, across)
             part = f" ({len(images)} of {len(grids[title]):,})" * (len(images) < len(grids[title]))
             ax.set_title(title + part, loc="left", size=8)
+
+
+def _endings(names: Sequence[str]) -> list[str]:
+    """The files' names or, if those do not tell them apart, each with its folder's."""
+    own = [Path(name).name for name in names]
+    return own if len(set(own)) == len(own) else ["/".join(Path(n).parts[-2:]) for n in names]
 
 
 def _signed(score: SupportsFloat) -> str:

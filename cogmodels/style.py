@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib
+from matplotlib import font_manager
 from matplotlib.figure import Figure
 
 from cogmodels.storage import atomic_path
@@ -48,5 +49,10 @@ def figure_at(path: Path, width: float, height: float) -> Iterator[Figure]:
 
 
 def shorten(text: str, length: int) -> str:
-    """Keep the end of a long name, which is where names of files differ."""
+    """Keep the end of a long name, which is where names of files differ.
+
+    A letter that the font lacks is given by its number.
+    """
+    font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
+    text = "".join(c if font.get_char_index(ord(c)) else f"U+{ord(c):04X}" for c in text)
     return text if len(text) <= length else "\N{HORIZONTAL ELLIPSIS}" + text[1 - length :]

@@ -1,9 +1,10 @@
 """Images of characters: boolean arrays [105, 105] in which True is ink."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePath
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,6 +19,7 @@ from omniglot.intake.style import IMAGE_SIZE, in_style, line_length
 from omniglot.limits import MAX_IMAGE_BYTES, MAX_IMAGES
 
 Picture = str | os.PathLike | File | Image.Image | ArrayLike
+AnyPath = TypeVar("AnyPath", bound=PurePath)
 
 _SIMPLE = 400  # pixels of line, too few to be crowded
 
@@ -47,8 +49,12 @@ def write_image(path: str | Path, image: np.ndarray) -> None:  # bool [105, 105]
         Image.fromarray(np.logical_not(image)).save(temporary, format="PNG")
 
 
-def is_image(path: PurePath) -> bool:
-    return path.suffix.lower() in pictures.suffixes()
+def images_among(paths: Iterable[AnyPath]) -> list[AnyPath]:
+    """Those that end as pictures do, but for an unreadable original beside its converted copy."""
+    images = [path for path in paths if path.suffix.lower() in pictures.suffixes()]
+    foreign = {path for path in images if path.suffix.lower() in pictures.FOREIGN}
+    copies = {path.with_suffix("") for path in images if path not in foreign}
+    return [path for path in images if path not in foreign or path.with_suffix("") not in copies]
 
 
 def check_image_count(source: Path, count: int) -> None:

@@ -19,7 +19,7 @@ from cogmodels.storage import atomic_path, fingerprint
 from omniglot.batch import Batch
 from omniglot.downloads import official_file
 from omniglot.files import File, Files, open_files
-from omniglot.images import check_image_count, is_image, write_image
+from omniglot.images import check_image_count, images_among, write_image
 from omniglot.labels import read_labels
 from omniglot.limits import MAX_PAIRS
 
@@ -104,10 +104,11 @@ class _RunFolder:
 def _run_folders(source: Path, files: Files) -> list[_RunFolder]:
     labels: dict[PurePosixPath, File] = {}
     images: dict[tuple[PurePosixPath, str], dict[str, File]] = defaultdict(dict)
+    pictures = set(images_among(files))
     for path, file in files.items():
         if path.name.lower() == _LABELS:
             labels[path.parent] = file
-        elif is_image(path):
+        elif path in pictures:
             for parent in path.parents:
                 if (role := parent.name.lower()) in ("training", "test"):
                     images[parent.parent, role][str(path.relative_to(parent))] = file

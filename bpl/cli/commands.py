@@ -23,7 +23,7 @@ from bpl.cli.options import (
     Sample,
 )
 from bpl.cli.outcome import Outcome
-from bpl.images import PARSE, SAVED
+from bpl.images import PARSE, SAVED, is_saved
 from cogmodels.errors import UserError
 from cogmodels.runtime import write_summary
 from cogmodels.storage import fingerprint, prepare_folder
@@ -41,7 +41,7 @@ def _parse(options: Parse) -> Outcome:
     )
     figures = {}
     for name, posterior in zip(images, posteriors, strict=True):
-        seen = batch.seen[name]
+        seen = None if is_saved(name) else batch.seen[name]  # a saved parse has no picture
         drawings.save_parse(options.out, stems[name], name, posterior, seen, options.animate)
         strokes = posterior.programs.layout.stroke_counts.tolist()
         figures[name] = {
@@ -56,6 +56,8 @@ def _parse(options: Parse) -> Outcome:
 
 def _classify(options: Classify) -> Outcome:
     classes, tests = image_files(options.classes, "classes"), image_files(options.tests, "tests")
+    if len(classes) < 2:
+        raise UserError(f"{classes[0]}: is the only class. Give an image of each of two or more.")
     library, batch = options.load_library(), read_files(classes + tests, options.out, ["choices.*"])
     examples = usable(batch, classes)
     if len(examples) < len(classes):
@@ -134,14 +136,19 @@ def _concepts(options: Concepts) -> Outcome:
 
 
 def _export(options: Export) -> Outcome:
-    if not options.programs:
-        raise UserError(f"No programs were given. Name at least one {SAVED} file.")
-    saved = {path.as_posix(): bpl.load_programs(path) for path in options.programs}
+    files = [
+        file
+        for path in options.programs
+        for file in (sorted(path.glob(f"[!.]*{SAVED}")) if path.is_dir() else [path])
+    ]
+    if not files:
+        raise UserError(f"No programs were given. Name a {SAVED} file, or a folder of them.")
+    saved = {path.as_posix(): bpl.load_programs(path) for path in files}
     counts = {}
-    for name, stem in result_stems(options.programs).items():
+    for name, stem in result_stems(files).items():
         counts[name] = drawings.save_export(options.out, stem, saved[name])
         print(f"{name}: {stem}.pen.csv, and {counts[name]} SVG in {stem}.pen")
-    return Outcome({"drawings": counts}, None, fingerprint(*map(Path.read_bytes, options.programs)))
+    return Outcome({"drawings": counts}, None, fingerprint(*map(Path.read_bytes, files)))
 
 
 def run(options: Command) -> None:

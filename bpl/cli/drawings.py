@@ -24,7 +24,12 @@ def replaced_by(command: str) -> list[str]:
 
 
 def save_parse(
-    out: Path, stem: str, name: str, posterior: bpl.Posterior, seen: omniglot.Seen, animate: bool
+    out: Path,
+    stem: str,
+    name: str,
+    posterior: bpl.Posterior,
+    seen: omniglot.Seen | None,
+    animate: bool,
 ) -> None:
     for path in (out / f"{stem}{PARSE}.{kind}" for kind in ANIMATIONS):
         path.unlink(missing_ok=True)  # an earlier parse's would pass for this one's

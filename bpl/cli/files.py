@@ -1,10 +1,11 @@
 """The files that commands are given, and the names of those that they write."""
 
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from bpl.images import PARSE, folder_images, is_saved, read_images
+from bpl.images import PARSE, folder_images, is_saved, nested_images, read_images
 from cogmodels.errors import UserError
 from omniglot import Batch
 from omniglot.record import SEEN, output_stems
@@ -12,7 +13,15 @@ from omniglot.record import SEEN, output_stems
 
 def image_files(paths: Sequence[Path], role: str) -> list[Path]:
     """The paths, with each folder replaced by the images in it, and none twice."""
-    files = [file for path in paths for file in (folder_images(path) if path.is_dir() else [path])]
+    files = []
+    for path in paths:
+        files += folder_images(path) if path.is_dir() else [path]
+        if path.is_dir() and files[-1].parent == path and (nested := nested_images(path)):
+            print(
+                f"note: {path} holds images itself, so those in its subfolders, such as "
+                f"{nested[0]}, are left out.",
+                file=sys.stderr,
+            )
     if not files:
         raise UserError(f"No {role} were given. Name at least one image, or a folder of them.")
     return list({file.resolve(): file for file in files}.values())

@@ -9,8 +9,9 @@ from scipy.spatial import KDTree
 from skimage.morphology import skeletonize
 
 from cogmodels.errors import UserError
+from omniglot.intake.frames import IN_A_BOX, inside_box, inside_margin
 from omniglot.intake.marks import CROWDED, bounds, drawing_on, extent
-from omniglot.intake.paper import BLANK, resized, scaled, separate
+from omniglot.intake.paper import BLANK, NOISE, SIDES, resized, scaled, separate
 from omniglot.intake.seen import Seen
 from omniglot.intake.style import IMAGE_SIZE, in_style, line_length, line_width
 
@@ -31,12 +32,12 @@ class _Part:
 
 
 def to_canvas(picture: Image.Image) -> Seen:
-    part = _look(picture, np.array([0, 0, *picture.size]))
-    if abs(picture.width / picture.height - 1) < 0.02:
+    part = _within_frames(picture)
+    width, height = size = part.step * part.cover.shape[::-1]
+    if abs(width / height - 1) < 0.02:
         image = resized(part.cover, (IMAGE_SIZE, IMAGE_SIZE)) > 0.5
         if in_style(image, resized=True) and image.mean() > 0.8 * (part.cover > 0.5).mean():
-            step = np.divide(picture.size, IMAGE_SIZE)
-            return Seen.of(picture, image, "resized", np.zeros(2), step)
+            return Seen.of(picture, image, "resized", part.corner, size / IMAGE_SIZE)
     return _redrawn(picture, _closer(picture, part))
 
 
@@ -52,11 +53,50 @@ def check_simple(image: np.ndarray) -> None:  # bool [105, 105]
         raise UserError(CROWDED)
 
 
-def _look(picture: Image.Image, box: np.ndarray) -> _Part:  # [4] left, top, right, bottom
+def _pitch(picture: Image.Image) -> float | None:
+    """The side of the blocks, if this is a small image that was enlarged without smoothing."""
+    grey = np.asarray(picture.convert("L"))
+    gaps = np.concatenate(
+        [np.diff(np.flatnonzero(np.diff(grey, axis=axis).any(1 - axis))) for axis in (0, 1)]
+    )
+    if len(gaps) < 12 or gaps.min() < 3:
+        return None
+    single = gaps <= gaps.min() + 1
+    return float(gaps[single].mean()) if single.mean() > 0.7 else None
+
+
+def _view(picture: Image.Image, box: np.ndarray) -> tuple[Image.Image, np.ndarray]:
+    """A box [4] (left, top, right, bottom), and the picture's pixels [2] to one of its own."""
     size = box[2:] - box[:2]
     working = np.rint(size * min(_WORKING / size.max(), 1)).clip(1).astype(int)
-    view = picture.resize(working.tolist(), Image.Resampling.BOX, tuple(box.tolist()))
-    return _Part(drawing_on(separate(view)), box[:2], size / working)
+    corners, how = tuple(box.tolist()), Image.Resampling.BOX
+    if IMAGE_SIZE < size.max() < 3 * _WORKING and (pitch := _pitch(picture.crop(corners))):
+        # A pixel from each block. Those at the edges may have been trimmed.
+        working, how = np.ceil(size / pitch - 0.25).clip(1).astype(int), Image.Resampling.NEAREST
+    return picture.resize(working.tolist(), how, corners), size / working
+
+
+def _look(picture: Image.Image, box: np.ndarray) -> _Part:
+    view, step = _view(picture, box)
+    return _Part(drawing_on(separate(view)), box[:2], step)
+
+
+def _in_picture(box: np.ndarray, corner: np.ndarray, step: np.ndarray) -> np.ndarray:  # [4]
+    return (corner + step * box.reshape(2, 2)).round().astype(int).ravel()
+
+
+def _within_frames(picture: Image.Image) -> _Part:
+    """The first look, which leaves out a margin, a ruled box and whatever is outside them."""
+    view, step = _view(picture, box := inside_margin(picture))
+    if (inner := inside_box(page := separate(view))) is None:
+        return _Part(drawing_on(page), box[:2], step)
+    try:
+        part = _look(picture, _in_picture(inner, box[:2], step))
+    except UserError as error:
+        raise UserError(IN_A_BOX if str(error) in (BLANK, NOISE) else str(error)) from error
+    if any((part.cover[side] > 0.5).any() for side in SIDES):
+        raise UserError(IN_A_BOX)
+    return part
 
 
 def _closer(picture: Image.Image, part: _Part) -> _Part:
@@ -66,8 +106,8 @@ def _closer(picture: Image.Image, part: _Part) -> _Part:
     if part.step.max() < 1.5 or side > _FINE * SIDE * 2 // 3:
         return part
     rows, columns = bounds(ink, side // 4 + 2)
-    box = np.array([[columns.start, rows.start], [columns.stop, rows.stop]]) * part.step
-    return _look(picture, np.minimum(box.round(), picture.size).astype(int).ravel())
+    box = np.minimum([[columns.start, rows.start], [columns.stop, rows.stop]], ink.shape[::-1])
+    return _look(picture, _in_picture(box, part.corner, part.step))
 
 
 def _redrawn(picture: Image.Image, part: _Part) -> Seen:

@@ -11,7 +11,7 @@ from omniglot.intake.style import EIGHT_WAYS, line_width
 CROWDED = "has too many marks, as a photograph, text or noise does. Give one drawn character."
 _PHOTOGRAPH = (
     "looks like a photograph, not lines on plain paper. Give a drawing of one character, with "
-    "paper all around it."
+    "paper all around it and no deep shadow."
 )
 _RULED = "has lines from edge to edge, as ruled paper or a texture does. Crop it to one character."
 _MOST_PIECES = 25
@@ -20,6 +20,7 @@ _CLUTTER, _FAINT, _FIRM = 0.15, 0.28, 0.6
 
 
 def drawing_on(page: Page) -> np.ndarray:  # float [height, width], ink above 0.5
+    page = _without_strays(page)
     nearby = ndimage.maximum_filter(page.darkness, 2 * (max(page.darkness.shape) // 100) + 3)
     cover = page.darkness / nearby.clip(2 * _faintest(page.darkness))  # a pencil's pressure varies
     ink = cover > 0.5
@@ -45,6 +46,37 @@ def bounds(ink: np.ndarray, margin: int = 0) -> tuple[slice, ...]:  # bool [heig
 
 def extent(ink: np.ndarray) -> int:  # bool [height, width]
     return max(ink[bounds(ink)].shape)
+
+
+def _without_strays(page: Page) -> Page:
+    """Erase a scanner's edges and streaks, a margin's line and punched holes, beside a drawing."""
+    labels, count = ndimage.label(page.darkness > 0.5, EIGHT_WAYS)
+    if count < 2:
+        return page
+    spans = [[(s.start, s.stop) for s in piece] for piece in ndimage.find_objects(labels)]
+    first, last = np.array(spans).transpose(2, 0, 1) / labels.shape  # [marks, 2] shares of a side
+    sizes, areas = last - first, np.bincount(labels.ravel())[1:]
+    reach = np.minimum(last, 1 - first)  # inwards from the nearer edge
+    edges = ((reach < 0.04) & (sizes[:, ::-1] > 0.25)).any(1)
+    streaks = ((sizes < 0.08) & (sizes[:, ::-1] > 0.98)).any(1)
+    widths = (sizes * labels.shape).max(1)
+    holes = (reach < 0.12).any(1) & (areas > 0.6 * widths**2) & (widths > 0.015 * min(labels.shape))
+    stray = edges | streaks | holes
+    if (
+        not stray.any()
+        or not (rest := ~stray & (areas > 0.05 * areas[~stray].max(initial=0))).any()
+    ):
+        return page
+    low, high = first[rest].min(0), last[rest].max(0)
+    drawn = np.append(False, rest)[labels]
+    apart = (np.maximum(low - last, first - high) * labels.shape).max(1) > extent(drawn) / 2
+    stray = edges | streaks | (holes & apart & (widths > 2.5 * line_width(drawn)))
+    # A character that is cropped closely has lines and dots in those places too.
+    if not stray.any() or (high - low).max() > 0.75 or min(*low, *(1 - high)) < 0.04:
+        return page
+    erased = ndimage.maximum_filter(np.append(False, stray)[labels], 7)
+    darkness = page.darkness * ~erased
+    return Page(darkness / darkness.max(), page.desk)
 
 
 def _faintest(darkness: np.ndarray) -> float:

@@ -50,11 +50,21 @@ def scaled(values: np.ndarray, factor: float) -> np.ndarray:  # [height, width]
 
 
 def _grey(picture: Image.Image) -> np.ndarray:  # float [height, width]
-    """Brightness, or the one channel that shows more, as blue does for yellow on white."""
-    bands = [picture.convert("L"), *picture.split()]
-    spans = [np.ptp(band.getextrema()) for band in bands]
-    best = int(np.argmax(spans)) if max(spans) > 1.5 * spans[0] else 0
-    return np.asarray(bands[best], np.float32)
+    """Brightness or, where that would miss a pen, how far each pixel is from the paper's colour."""
+    grey = np.asarray(picture.convert("L"), np.float32)
+    if picture.mode == "L":
+        return grey
+    paper = np.median(grey[::4, ::4])
+    bands = np.array(picture.split(), np.float32)  # [3, height, width]
+    bands -= np.median(bands[:, ::4, ::4], (1, 2), keepdims=True)
+    darker, lighter = -bands.min(0), bands.max(0)
+    sign, away = (-1, darker) if _peak(darker) >= _peak(lighter) else (1, lighter)
+    missed, strongest = away - sign * (grey - paper), _peak(away)
+    if _peak(missed) <= 0.3 * strongest or _is_sheet(missed > 0.5 * _peak(missed)):
+        return grey
+    if np.median(abs(away)) < 2:  # drawn on a screen, where a pale pen is no smudge
+        away = away.clip(max=0.75 * strongest)
+    return (paper + sign * away).clip(0)
 
 
 def _peak(values: np.ndarray) -> float:

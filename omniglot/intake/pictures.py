@@ -3,6 +3,8 @@
 import io
 import math
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 import numpy as np
@@ -15,7 +17,7 @@ from omniglot.limits import MAX_PIXELS
 # Pillow runs Ghostscript for EPS, also inside IPTC, and Windows for WMF. The rest it only names.
 _UNREAD = {"EPS", "IPTC", "WMF", "BUFR", "GRIB", "HDF5", "MPEG"}
 # Pictures that must be converted first. In a folder they are refused, not passed over.
-FOREIGN = (".eps", ".heic", ".heif")
+FOREIGN = (".eps", ".heic", ".heif", ".pdf", ".svg")
 _LAYERED = ("MPO", "PSD")  # further frames are previews or layers of the first
 _TOO_LARGE = f"has over {MAX_PIXELS:,} pixels, which is the limit. Crop it or scale it down."
 _LIGHT = 180  # of 255: ink that would hardly show on white
@@ -34,16 +36,12 @@ def suffixes() -> tuple[str, ...]:
     return (*(suffix for suffix, name in known.items() if name in read), ".npy", *FOREIGN)
 
 
-def from_bytes(content: bytes) -> Image.Image:
+@contextmanager
+def _decoding() -> Iterator[None]:
     try:
         # Pillow warns of huge images, for which there is a limit here.
         with warnings.catch_warnings(action="ignore"):
-            if content.startswith(np.lib.format.MAGIC_PREFIX):
-                return from_array(np.load(io.BytesIO(content), allow_pickle=False))
-            picture = Image.open(io.BytesIO(content), formats=_formats())
-            if picture.format not in _LAYERED and getattr(picture, "is_animated", False):
-                raise UserError("holds several pages or frames. Save each drawing as a file.")
-            return from_pillow(picture)
+            yield
     except (Image.DecompressionBombError, MemoryError) as error:
         raise UserError(_TOO_LARGE) from error
     except UserError:
@@ -55,6 +53,17 @@ def from_bytes(content: bytes) -> Image.Image:
         ) from error
 
 
+@_decoding()
+def from_bytes(content: bytes) -> Image.Image:
+    if content.startswith(np.lib.format.MAGIC_PREFIX):
+        return from_array(np.load(io.BytesIO(content), allow_pickle=False))
+    picture = Image.open(io.BytesIO(content), formats=_formats())
+    if picture.format not in _LAYERED and getattr(picture, "is_animated", False):
+        raise UserError("holds several pages or frames. Save each drawing as a file.")
+    return from_pillow(picture)
+
+
+@_decoding()
 def from_pillow(picture: Image.Image) -> Image.Image:
     if math.prod(picture.size) > MAX_PIXELS:
         raise UserError(_TOO_LARGE)
@@ -72,11 +81,13 @@ def from_pillow(picture: Image.Image) -> Image.Image:
 
 
 def from_array(array: ArrayLike) -> Image.Image:
-    """Numbers on any scale: [height, width], or with up to four channels last."""
-    values = np.asarray(array)
+    """Numbers on any scale: [height, width], or with up to four channels, last or as in torch."""
+    values = np.asarray(array.detach().cpu() if hasattr(array, "detach") else array)
     if values.dtype.kind not in "buif":
         raise UserError("is neither a path nor an array of numbers. Give one of those.")
     shape, values = values.shape, values.squeeze()
+    if hasattr(array, "detach") and values.ndim == 3 and len(values) <= 4 < values.shape[2]:
+        values = values.transpose(1, 2, 0)
     if values.ndim not in (2, 3) or not values.size or math.prod(values.shape[2:]) > 4:
         raise UserError(
             f"has shape {shape}. Give one image, as [height, width] or [height, width, channels]."

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from PIL import Image, ImageDraw, ImageOps
 
 import bpl
@@ -13,6 +14,7 @@ import omniglot
 from bpl import work
 from bpl.__main__ import main
 from cogmodels import cli
+from cogmodels.errors import UserError
 from omniglot.files import File
 
 
@@ -243,3 +245,45 @@ def test_the_api_takes_stacks_folders_and_pictures(command, letters, tmp_path):
         np.testing.assert_equal(list(bpl.read_images(given).images.values()), [image] * count)
     batch = bpl.read_images({"good": image, "bad": image & False, "lost": "no.safetensors"})
     assert (list(batch.seen), list(batch.refused)) == (["good"], ["bad", "lost"])
+
+
+def test_colour_tensors_columns_of_paths_and_broken_pictures(command, letters, tmp_path):
+    image = letters["T"][0]
+    colour = torch.tensor(np.stack([image] * 3), dtype=torch.float, requires_grad=True)
+    with pytest.raises(UserError, match="one image in colour or 3 in grey"):
+        bpl.read_images(colour)
+    for given in [colour], colour[None], pd.Series(["classes/T.png"]), np.array(["classes/T.png"]):
+        np.testing.assert_equal(list(bpl.read_images(given).images.values()), [image])
+
+    on_a_page(image).save("whole.jpg")
+    (tmp_path / "cut.jpg").write_bytes((tmp_path / "whole.jpg").read_bytes()[:1000])
+    with Image.open("cut.jpg") as cut:
+        batch = bpl.read_images({"whole": "whole.jpg", "cut": cut})
+    assert list(batch.seen) == ["whole"]
+    assert "truncated" in batch.refused["cut"]
+
+
+def test_a_class_that_cannot_be_read_is_not_passed_over(command, tmp_path, capsys):
+    Image.open("classes/Z.png").save("classes/Z.pdf")
+    assert command("classify --classes classes --tests tests/Z.png")["figures"]["classes"] == 3
+    (tmp_path / "classes/Z.png").unlink()
+    with pytest.raises(SystemExit):
+        command("classify --classes classes --tests tests/Z.png")
+    assert "Z.pdf: is truncated or not an image" in capsys.readouterr().err
+
+
+def test_a_stray_image_does_not_become_the_only_class(command, letters, capsys):
+    omniglot.write_image("example.png", letters["T"][0])
+    with pytest.raises(SystemExit):
+        command("classify --classes . --tests tests")
+    said = capsys.readouterr().err
+    assert "such as classes/L.png, are left out" in said
+    assert "example.png: is the only class" in said
+
+
+def test_new_drawings_in_subfolders_come_before_earlier_parses(command, letters):
+    omniglot.write_image("out/A/1.png", letters["T"][0])
+    command("parse out --no-animate")
+    assert command("export out")["figures"]["drawings"].keys() == {"out/1.parse.safetensors"}
+    omniglot.write_image("out/B/2.png", letters["L"][0])
+    assert list(bpl.read_images("out").seen) == ["out/A/1.png", "out/B/2.png"]

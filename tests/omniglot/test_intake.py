@@ -1,8 +1,10 @@
+import io
 from itertools import pairwise
 
 import numpy as np
 import pytest
 from matplotlib import cbook, font_manager
+from matplotlib.figure import Figure
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 from scipy import ndimage
 from scipy.spatial import KDTree
@@ -40,6 +42,31 @@ def sheet(box, desk):
     return np.asarray(picture.rotate(8, fillcolor=desk))
 
 
+def boxed(drawn, degrees=0, box=(220, 100, 600, 500)):
+    picture = Image.new("F", (800, 600))
+    ImageDraw.Draw(picture).rectangle(box, outline=1, width=3)
+    ImageDraw.Draw(picture).text((30, 30), "Item 12", 1, font_size=40)
+    return np.maximum(drawn, picture.rotate(degrees, Image.Resampling.BILINEAR))
+
+
+def in_colours(paper, *pens):
+    """The stem, the top and the rest, each in its own pen."""
+    pen = np.where(COLUMNS < 310, 0, np.where(ROWS < 200, 1, 2))
+    return np.where(ink()[..., None], np.array(pens)[pen], paper).astype(np.uint8)
+
+
+def plotted(values, axes="off", **style):
+    figure = Figure()
+    figure.add_subplot().imshow(values, **style)
+    figure.axes[0].axis(axes)
+    figure.savefig(content := io.BytesIO())
+    return Image.open(content)
+
+
+def like_mnist():
+    return Image.fromarray(ink(30, 180, (75, 50), (280, 280))).reduce(10)
+
+
 def cropped(drawn):
     picture = Image.fromarray(drawn > 0)
     return ~np.asarray(picture.crop(picture.getbbox()))
@@ -74,7 +101,23 @@ PICTURES = {
     "small on a page": lambda: ink(4, 90, (1800, 300), (2480, 3508)) == 0,
     "thin on the canvas": lambda: ink(1, 80, (20, 10), (105, 105)),
     "thick on the canvas": lambda: ink(11, 80, (20, 10), (105, 105)),
-    "like MNIST": lambda: Image.fromarray(ink(30, 180, (75, 50), (280, 280))).reduce(10),
+    "like MNIST": like_mnist,
+    "plotted light on dark": lambda: plotted(ink(), cmap="gray"),
+    "plotted in colour, with axes": lambda: plotted(np.asarray(like_mnist()), "on"),
+    "plotted dark on light, with axes": lambda: plotted(ink(), "on", cmap="gray_r"),
+    "three pens": lambda: in_colours(255, (31, 119, 180), (255, 127, 14), (227, 119, 194)),
+    "black and yellow": lambda: in_colours(255, (0, 0, 0), (255, 215, 0), (0, 0, 0)),
+    "three chalks": lambda: in_colours(0, (0, 0, 255), (255, 255, 255), (255, 0, 0)),
+    "three pens in uneven light": lambda: (
+        DIM_CORNERS[..., None] * in_colours(255, (20, 20, 20), (255, 127, 14), (0, 160, 60))
+    ),
+    "in a box": lambda: boxed(ink()),
+    "pencil in a tilted box": lambda: photo(DIM_CORNERS, boxed(0.35 * ink(4), 4)),
+    "pen in a faint box": lambda: photo(235, np.maximum(ink(5), 0.5 * boxed(0, -2))),
+    "part of a scanner's border": lambda: ink() + (COLUMNS < 12) * (ROWS < 400) == 0,
+    "a feeder's streak": lambda: ink() + (abs(COLUMNS - 600) < 2) == 0,
+    "pencil beside a margin's line": lambda: photo(235, 0.4 * ink(4) + (abs(COLUMNS - 130) < 2)),
+    "punched": lambda: ink(4) + (np.hypot(ROWS % 300 - 150, COLUMNS - 40) < 14) == 0,
 }
 
 
@@ -144,6 +187,24 @@ def test_serifs_in_the_corners_are_not_a_black_ground():
     assert (roomy & tight).sum() > 0.7 * (roomy | tight).sum()
 
 
+@pytest.mark.parametrize(("pen", "wobble"), [(24, 0), (4, 6)])
+def test_a_bold_or_freehand_square_belongs_to_the_character(pen, wobble):
+    rows, columns = ROWS + wobble * np.sin(COLUMNS / 30), COLUMNS + wobble * np.sin(ROWS / 30)
+    square = abs(np.maximum(abs(rows - 300), abs(columns - 400)) - 200) < pen / 2
+    image = read_image(square | (ink(pen, 160, (340, 220)) > 0))
+    assert ndimage.label(~image)[1] == 2
+
+
+@pytest.mark.parametrize("letter", "i÷Ü!Ы=")
+@pytest.mark.parametrize("margin", [5, 14])
+def test_parts_near_the_edge_of_a_close_crop_are_kept(letter, margin):
+    font = ImageFont.truetype(font_manager.findfont("DejaVu Sans"), 150)
+    picture = Image.new("L", (300, 250), 255)
+    ImageDraw.Draw(picture).text((60, 20), letter, 0, font)
+    close = ImageOps.expand(picture.crop(ImageOps.invert(picture).getbbox()), margin, 255)
+    assert ndimage.label(read_image(close))[1] == ndimage.label(np.asarray(picture) < 128)[1]
+
+
 def noise(*shape):
     return np.random.default_rng(0).random(shape)
 
@@ -155,6 +216,8 @@ def noise(*shape):
         (lambda: photo(DIM_CORNERS, ink() * 0), "blank"),
         (lambda: photo(sheet((80, 50, 720, 550), 40), ink() * 0), "blank"),
         (lambda: sheet((80, 50, 720, 550), 0), "blank"),
+        (lambda: photo(235, boxed(0)), "box that is empty"),
+        (lambda: boxed(ink(), box=(220, 100, 600, 400)), "the drawing reaches"),
         (lambda: noise(300, 400, 3), "noise"),
         (lambda: noise(4000, 3000), "noise"),
         (lambda: noise(28, 28), "noise"),
