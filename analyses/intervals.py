@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from cogmodels import style
-from cogmodels.stats import cluster_bootstrap_interval
+from cogmodels.stats import cluster_bootstrap_interval, rounded
 
 FEWEST_CLUSTERS = 10  # resampling fewer gives an interval that is far too narrow
 RESAMPLES = 2000
@@ -41,7 +41,9 @@ def draw_intervals(
         ax.plot([low, high], [row, row], color=colour, linewidth=1.4, clip_on=False)
         ax.plot(value, row, "o", color=colour, markersize=4.5, clip_on=False, zorder=3)
         end = np.fmax(value, high), row
-        label = ax.annotate(f"{value:{form}}", end, (4, 0), textcoords="offset points", va="center")
+        label = ax.annotate(
+            rounded(value, form), end, (4, 0), textcoords="offset points", va="center"
+        )
         label.set(size=7, bbox={"color": "white", "pad": 0.5})  # over any reference line
     ax.set_yticks(places, labels)
     ax.tick_params(axis="y", length=0)

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+from cogmodels.stats import rounded
+
 
 def table(rows: Sequence[Sequence[str]], alignments: str | None = None) -> list[str]:
     """Lines with aligned columns. By default the first goes to the left and the rest right."""
@@ -14,13 +16,14 @@ def table(rows: Sequence[Sequence[str]], alignments: str | None = None) -> list[
 
 def span(low: float, high: float) -> str:
     """An interval, in percent."""
-    return f"{low:.1f}-{high:.1f}%"
+    return f"{rounded(low)}-{rounded(high)}%"
 
 
 def estimate(value: float, low: float, high: float, sign: str = "") -> str:
     """A figure and its interval. With `sign` "+" it is a difference."""
+    form = f"{sign}.1f"
     if math.isnan(value):
         return ""
     if math.isnan(low):
-        return f"{value:{sign}.1f} (too few for an interval)"
-    return f"{value:{sign}.1f} ({low:{sign}.1f} to {high:{sign}.1f})"
+        return f"{rounded(value, form)} (too few for an interval)"
+    return f"{rounded(value, form)} ({rounded(low, form)} to {rounded(high, form)})"

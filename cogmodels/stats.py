@@ -19,8 +19,16 @@ class Rate:
     high: float
 
     def __str__(self) -> str:
-        interval = f"95% interval {self.low:.1f}% to {self.high:.1f}%"
-        return f"{self.percent:.1f}% ({interval}, n = {self.n:,})"
+        interval = f"95% interval {rounded(self.low)}% to {rounded(self.high)}%"
+        return f"{rounded(self.percent)}% ({interval}, n = {self.n:,})"
+
+
+def rounded(value: float | None, form: str = ".1f") -> str:
+    """With halves away from zero, as the papers have them: 13 of 400 is 3.3%. NaN is left blank."""
+    if value is None or math.isnan(value):
+        return ""
+    text = format(value * (1 + 1e-12), form)
+    return text if text.strip("+-0.") else text.lstrip("+-")
 
 
 def rate(outcomes: ArrayLike) -> Rate:  # [trials], each true or false

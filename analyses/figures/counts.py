@@ -9,11 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
 
 import bpl
-from analyses.figures.exhibit import Exhibit, Inputs, number
+from analyses.figures.exhibit import Exhibit, Inputs
 from analyses.published import LAKE_2015, RELATIONS, STROKE_COUNTS
 from bpl.library import TABULATED
 from bpl.model import position_prior
 from cogmodels import style
+from cogmodels.stats import rounded
 from omniglot import IMAGE_SIZE
 
 _COUNTS = np.arange(1, TABULATED + 1)
@@ -40,8 +41,8 @@ def statistics(path: Path, inputs: Inputs) -> Exhibit:
         {
             "": data.variable.mask(data.variable.duplicated(), ""),
             "Value": data.value,
-            "Ours, %": data.percent.map(number),
-            "Published, %": data.published_percent.map(number),
+            "Ours, %": data.percent.map(rounded),
+            "Published, %": data.published_percent.map(rounded),
         }
     )
     return Exhibit(

@@ -25,7 +25,3 @@ class Exhibit:
     caption: str
     data: pd.DataFrame | None = None  # its numbers, for the CSV file
     table: pd.DataFrame | None = None  # and as text, for LaTeX and the page
-
-
-def number(value: float, form: str = ".1f") -> str:
-    return "" if pd.isna(value) else format(value, form)

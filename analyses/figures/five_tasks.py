@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from analyses.figures.exhibit import Exhibit, Inputs, number
+from analyses.figures.exhibit import Exhibit, Inputs
 from analyses.intervals import draw_intervals
 from analyses.oneshot_table.options import ROWS
 from analyses.published import ID_LEVELS, LAKE_2015, ONE_SHOT_ERRORS, ONE_SHOT_TRIALS, PEOPLE
@@ -14,6 +14,7 @@ from analyses.text import estimate
 from analyses.turing.options import TITLES
 from analyses.turing.tasks import ORIGINAL
 from cogmodels import style
+from cogmodels.stats import rounded
 
 _ONE_SHOT = "One-shot classification"
 _ERROR, _LEVEL = "Error", "Human judges' ID level"
@@ -32,7 +33,9 @@ def five_tasks(path: Path, inputs: Inputs) -> Exhibit:
         _draw_errors(left, rows[rows.measure == _ERROR])
         _draw_levels(right, rows[(rows.measure == _LEVEL) & (rows.source == _PUBLISHED)])
     values = [
-        number(row.percent, ".0f") if pd.isna(row.low) else estimate(row.percent, row.low, row.high)
+        rounded(row.percent, ".0f")
+        if pd.isna(row.low)
+        else estimate(row.percent, row.low, row.high)
         for row in rows.itertuples()
     ]
     first = ~rows.task.duplicated()

@@ -4,11 +4,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from analyses.figures.exhibit import Exhibit, Inputs, number
+from analyses.figures.exhibit import Exhibit, Inputs
 from analyses.matrix_tables import figures
 from analyses.matrix_tables.tables import ALL, OTHERS, TABLES, Table
 from analyses.published import RAVEN_PEOPLE, ZHANG_2019
 from analyses.text import estimate
+from cogmodels.stats import rounded
 
 _INTERVALS = (
     "Intervals are Wilson's, 95%. They cover the choice of test problems but not of the seed: each "
@@ -58,7 +59,7 @@ def _ours(rows: pd.DataFrame) -> list[str]:
 
 
 def _published(rows: pd.DataFrame) -> list[str]:
-    return [number(each, ".2f") for each in rows.published_percent]
+    return [rounded(each, ".2f") for each in rows.published_percent]
 
 
 def _by_model(rows: pd.DataFrame) -> pd.DataFrame:
@@ -67,8 +68,8 @@ def _by_model(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _by_size(rows: pd.DataFrame) -> pd.DataFrame:
     text = _by_model(rows)
-    text.insert(1, "Our training set", [number(n, ",") for n in rows.training_problems])
-    theirs = [number(n, ",.0f") for n in rows.published_training_problems]
+    text.insert(1, "Our training set", [rounded(n, ",.0f") for n in rows.training_problems])
+    theirs = [rounded(n, ",.0f") for n in rows.published_training_problems]
     text.insert(3, "Published training set", theirs)
     return text
 
@@ -78,7 +79,7 @@ def _by_configuration(accuracy: pd.DataFrame) -> pd.DataFrame:
     lines = [["", "n", *(f"{n:,}" for n in counts)]]
     for model, rows in accuracy.groupby("model", sort=False):
         spans = [f"{row.low:.0f}-{row.high:.0f}" if row.n else "" for row in rows.itertuples()]
-        lines += [[model, "Ours", *map(number, rows.percent)], ["", "Interval", *spans]]
+        lines += [[model, "Ours", *map(rounded, rows.percent)], ["", "Interval", *spans]]
         lines += [["", "Published", *_published(rows)]] * bool(rows.published_percent.count())
     people = {ALL: RAVEN_PEOPLE.percent} | RAVEN_PEOPLE.by_configuration
     lines.append(["People", "Published", *(f"{people[name]:.2f}" for name in counts.index)])

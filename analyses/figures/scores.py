@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from analyses.figures.exhibit import Exhibit, Inputs, number
+from analyses.figures.exhibit import Exhibit, Inputs
 from analyses.oneshot_table.table import save_figure
 from analyses.parsing.agreement import MEASURES
 from analyses.parsing.report import COLOURS, save_agreement
@@ -13,6 +13,7 @@ from analyses.text import estimate
 from analyses.turing.options import TITLES
 from analyses.turing.report import save_judge
 from analyses.turing.tasks import ORIGINAL
+from cogmodels.stats import rounded
 
 
 def oneshot(path: Path, inputs: Inputs) -> Exhibit:
@@ -26,7 +27,7 @@ def oneshot(path: Path, inputs: Inputs) -> Exhibit:
             "Wrong": errors.wrong.astype(str),
             "Our error": [estimate(row.percent, row.low, row.high) for row in errors.itertuples()],
             f"Less that of {first}": _cells(errors, "difference", "+"),
-            "Published": errors.published.map(number),
+            "Published": errors.published.map(rounded),
         }
     )
     caption = (

@@ -1,18 +1,13 @@
 """What the command prints."""
 
-from typing import Any
-
 import pandas as pd
 
 from analyses.matrix_tables.results import Result
 from analyses.matrix_tables.tables import ALL, OTHERS
 from analyses.published import ZHANG_2019
 from analyses.text import estimate, table
+from cogmodels.stats import rounded
 from copinet.problems.layouts import CONFIGURATION_NAMES
-
-
-def _cell(value: Any, form: str) -> str:
-    return "" if pd.isna(value) else format(value, form)
 
 
 def _accuracy(result: Result) -> list[str]:
@@ -27,12 +22,12 @@ def _accuracy(result: Result) -> list[str]:
         for row in main.itertuples()
     ]
     if main.published_percent.notna().any():
-        columns["Published"] = [_cell(each, ".2f") for each in main.published_percent]
+        columns["Published"] = [rounded(each, ".2f") for each in main.published_percent]
         if kind.by_size:
-            columns["with"] = [_cell(each, ",") for each in main.published_training_problems]
+            columns["with"] = [rounded(each, ",.0f") for each in main.published_training_problems]
     for name in CONFIGURATION_NAMES:
         if len(own := result.tested_on(name)):
-            columns[name] = [_cell(each, ".1f") for each in own.percent]
+            columns[name] = [rounded(each) for each in own.percent]
     lines = table([tuple(columns), *zip(*columns.values(), strict=True)])
     if (main.run == "not run").any():
         lines.append("Not run: less than a batch to train on, or nothing to validate on.")

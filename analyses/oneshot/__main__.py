@@ -40,7 +40,7 @@ def main() -> None:
         print(outcome.warning, file=sys.stderr)
     trials = results.tabulate(benchmark, outcome)
     write_trials(options.folder / "trials.csv", trials)
-    result = results.summarise(benchmark, trials, outcome.title, seed=options.seed)
+    result = results.summarise(benchmark, trials, outcome.label, seed=options.seed)
     write_summary(
         options.folder / "summary.json",
         figures=results.summary_figures(result) | outcome.provenance | {"images": images},

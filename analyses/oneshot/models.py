@@ -49,6 +49,10 @@ class Outcome:
     provenance: dict[str, Any] = field(default_factory=dict)
     warning: str = ""
 
+    @property
+    def label(self) -> str:
+        return self.title + " (trained on these images)" * bool(self.warning)
+
 
 def take_trials(runs: Sequence[Run], options: Options) -> Outcome:
     if options.model in MODELS:

@@ -8,7 +8,7 @@ from analyses.oneshot.results import Result
 from analyses.oneshot.sheet import MAX_ERRORS
 from analyses.published import ONE_SHOT_ERRORS, ONE_SHOT_TRIALS
 from analyses.text import span, table
-from cogmodels.stats import Rate
+from cogmodels.stats import Rate, rounded
 
 
 def error_tables(result: Result) -> str:
@@ -16,7 +16,7 @@ def error_tables(result: Result) -> str:
     rates = [*result.by_run.items(), ("Overall", result.overall)]
     measured = [(name, *_cells(rate)) for name, rate in rates]
     published = [
-        (row.agent, f"{row.percent:.1f}%", span(*row.interval), row.source)
+        (row.agent, f"{rounded(row.percent)}%", span(*row.interval), row.source)
         for row in ONE_SHOT_ERRORS
     ]
     lines = [
@@ -24,7 +24,8 @@ def error_tables(result: Result) -> str:
         "",
         *table([("Run", "Wrong", "Error", "95% interval"), *measured], "<>>>"),
         "",
-        f"Guessing would give {result.chance_percent:.1f}%. Intervals are Wilson's, over trials.",
+        f"Guessing would give {rounded(result.chance_percent)}%. "
+        "Intervals are Wilson's, over trials.",
     ]
     if result.interval_over_runs:
         lines.append(f"Resampling whole runs gives {span(*result.interval_over_runs)} overall.")
@@ -66,4 +67,4 @@ def unlabelled_note(benchmark: Benchmark) -> str | None:
 
 
 def _cells(rate: Rate) -> tuple[str, str, str]:
-    return f"{rate.count} of {rate.n}", f"{rate.percent:.1f}%", span(rate.low, rate.high)
+    return f"{rate.count} of {rate.n}", f"{rounded(rate.percent)}%", span(rate.low, rate.high)

@@ -31,7 +31,7 @@ def main() -> None:
     for name in dict.fromkeys(options.models or ROWS):
         outcome = models.take_trials(benchmark.runs, options.of_row(name))
         trials[name], provenance[name] = results.tabulate(benchmark, outcome), outcome.provenance
-        titles[name] = outcome.title + " (trained on these images)" * bool(outcome.warning)
+        titles[name] = outcome.label
         print(outcome.warning or f"Finished {name}.", file=sys.stderr)
     errors = table.error_table(trials, titles, comparable=benchmark.comparable)
     write_trials(options.out / "trials.csv", pd.concat(trials.values()))

@@ -6,6 +6,7 @@ from analyses.published import RAVEN_ACCURACIES, RAVEN_CONFIGURATIONS, RAVEN_TRI
 from analyses.raven_humans.experiment import HEURISTIC, Experiment
 from analyses.raven_humans.results import ALL, Correlation, Result, has_other_options
 from analyses.text import table
+from cogmodels.stats import rounded
 from copinet.evaluate import OTHER_CONTEXT
 
 
@@ -13,7 +14,7 @@ def _cell(rows: pd.DataFrame, key: object) -> str:
     if key not in rows.index:
         return "not run"
     row = rows.loc[key]
-    return f"{row.percent:.1f} ({row.low:.1f}-{row.high:.1f})"
+    return f"{rounded(row.percent)} ({rounded(row.low)}-{rounded(row.high)})"
 
 
 def _comparison(done: Experiment, result: Result) -> list[str]:
