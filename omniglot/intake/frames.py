@@ -39,7 +39,12 @@ def inside_margin(picture: Image.Image) -> np.ndarray:  # [4] left, top, right, 
 
 def inside_box(page: Page) -> np.ndarray | None:  # [4] left, top, right, bottom
     """The upright rectangle within four thin lines, straighter than a hand draws them."""
-    labels, count = ndimage.label(page.darkness > 0.3, EIGHT_WAYS)
+    box = _inside_lines(page.darkness > 0.35)  # which leaves out the paper's ruling
+    return _inside_lines(page.darkness > 0.12) if box is None else box
+
+
+def _inside_lines(ink: np.ndarray) -> np.ndarray | None:  # bool [height, width] -> [4]
+    labels, count = ndimage.label(ink, EIGHT_WAYS)
     if not count:
         return None
     sizes = [min(labels[piece].shape) for piece in ndimage.find_objects(labels)]
@@ -62,7 +67,7 @@ def inside_box(page: Page) -> np.ndarray | None:  # [4] left, top, right, bottom
     inked = ndimage.map_coordinates(line, np.moveaxis(across, -1, 0)[::-1], order=0)
     bend = np.percentile(abs(depths[inked.argmax(2)]), 75, axis=1).max()
     width = np.median(inked.sum(2), axis=1).max()
-    if bend > 1 + side / 250 or width * _THIN > side:
+    if bend > 1 + side / 200 or width * _THIN > side:
         return None
     (x, y), inset = corners.T, int(width + bend) + 3
     box = np.array([x[[0, 3]].max(), y[:2].max(), x[1:3].min() + 1, y[2:].min() + 1])
