@@ -1,128 +1,95 @@
 """Cuts the picture of a 3 x 3 matrix into panels that line up with its options."""
 
 import numpy as np
-from scipy.ndimage import binary_dilation, maximum_filter
 
-from copinet.pictures.images import paper_colour, resized
+from copinet.pictures.frames import option_cells
+from copinet.pictures.images import CutError, paper_colour, resized
+from copinet.pictures.ink import contrast, extents, find_ink, papers, whitened
+from copinet.pictures.ruled import LINE, Cells, Grid, ruled_cells, thirds
+from copinet.pictures.tilt import MAX_TILT, unfringed, upright
+from copinet.pictures.unruled import unruled_cells
 
 MAX_PANEL = 320  # px; larger panels are shrunk
 
-_FAINT = 20  # grey levels from the paper, above JPEG's noise and below a pale border
-_RINGING = 0.12  # of a strong edge's contrast: the ripples that JPEG leaves in its block
-_LINE = 0.55  # of the matrix's extent; without a frame on the last cell, a line has under 2/3
-_FRAME = 0.9  # of an option's extent
-_THICKEST = 0.15  # of a picture's extent, for a frame or a coloured margin
-_CLEARLY = 0.1  # by which a correlation must beat that of plain thirds
+_BOLD = 60  # grey levels from the paper, for ink that shows a wrong cut
+_RIM, _ROUND = 1 / 12, 0.7  # of a cell's side: where a frame would lie; how much of that it takes
+_NO_CELLS = (
+    f"has no lines within {MAX_TILT} degrees of level between its cells, and {{}}. Give options at "
+    "its scale, crop it to just three equal rows and columns, or add lines."
+)
 
-Cells = tuple[float, float, float]  # along one axis, in px: the first's start, the pitch, the side
+Pictures = list[np.ndarray]  # uint8 [height, width, 3], of any sizes
 
 
-def cut(matrix: np.ndarray, options: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+def cut(matrix: np.ndarray, options: Pictures) -> tuple[np.ndarray, np.ndarray]:
     """The context [8, height, width, 3] and the options [options, height, width, 3].
 
-    What the last cell holds is dropped.
+    What the last cell holds is dropped. Raises a `CutError` if the cells cannot be found.
     """
-    rows, columns = ((0.0, extent / 3, extent / 3) for extent in matrix.shape[:2])
-    if any(matrix.shape[:2] != (3 * len(each), 3 * each.shape[1]) for each in options):
-        paper = paper_colour(np.stack([resized(each, 48, 48) for each in [matrix, *options]]))
-        ink = _ink(matrix, paper)
-        if ruled := _ruled(ink):
-            rows, columns = ruled
-            insides = [_inside_frame(each, paper) for each in options]
-            if all(each is not None for each in insides):
-                options = [each for each in insides if each is not None]
-        else:
-            size = np.median([each.shape[:2] for each in options], axis=0).astype(int)
-            marks = np.sum([_ink(resized(each, *size), paper) for each in options], axis=0)
-            rows, columns = (_unruled(ink.sum(axis), marks.sum(axis)) for axis in (1, 0))
-    shrink = min(1, MAX_PANEL / max(rows[2], columns[2]))
-    height, width = (max(1, round(shrink * each[2])) for each in (rows, columns))
-    cells = [matrix[_span(rows, place // 3), _span(columns, place % 3)] for place in range(8)]
-    context, choices = ([resized(one, height, width) for one in each] for each in (cells, options))
-    return np.stack(context), np.stack(choices)
+    exact = all(matrix.shape[:2] == (3 * len(each), 3 * each.shape[1]) for each in options)
+    if exact and not _slices(matrix, thirds(matrix), options, paper_colour(matrix)):
+        panels = _stacked(_cells(matrix, thirds(matrix)) + options)
+    else:
+        cells, options, paper = _found(matrix, options)
+        framed = [np.mean([_is_framed(one, paper) for one in each]) for each in (cells, options)]
+        if max(framed) > 0.9 and not min(framed):
+            whose = "its cells" if framed[0] else "its options"
+            raise CutError(f"{whose} have frames that cannot be followed. Crop or straighten them.")
+        panels = whitened(_stacked(cells + options), paper)
+    return panels[:8], panels[8:]
 
 
-def _ink(picture: np.ndarray, paper: np.ndarray) -> np.ndarray:  # bool [height, width]
-    contrast = np.abs(picture.astype(np.int16) - paper).max(-1)
-    return (contrast > _FAINT) & (contrast > _RINGING * maximum_filter(contrast, 15))
+def _stacked(cells: Pictures) -> np.ndarray:  # uint8 [cells, height, width, 3]
+    shrink = min(1, MAX_PANEL / max(cells[0].shape))
+    height, width = (max(1, round(shrink * each)) for each in cells[0].shape[:2])
+    return np.stack([resized(each, height, width) for each in cells])
+
+
+def _found(matrix: np.ndarray, options: Pictures) -> tuple[Pictures, Pictures, np.ndarray]:
+    """The context's cells, the options' cells, and the colour of their paper."""
+    turned = upright(matrix)
+    for paper in papers(matrix, options):
+        if grid := ruled_cells(find_ink(turned, paper)):
+            cells = _cells(turned, grid)
+            options = option_cells(options, cells, paper, ruled=True)
+            if turned is not matrix:
+                cells, options = ([unfringed(e, paper) for e in each] for each in (cells, options))
+            return cells, options, paper
+    ink = find_ink(matrix, paper)
+    drawing = matrix[next(extents(ink, 0))]
+    options = option_cells(options, _cells(drawing, thirds(drawing)), paper, ruled=False)
+    if not (grid := unruled_cells(ink, options, paper)):
+        raise CutError(_NO_CELLS.format("the options fit neither its scale nor its thirds"))
+    if _slices(matrix, grid, options, paper):
+        raise CutError(_NO_CELLS.format("a cut would go through its shapes"))
+    return _cells(matrix, grid), options, paper
 
 
 def _span(cells: Cells, place: int) -> slice:
     start = round(cells[0] + place * cells[1])
-    return slice(start, start + round(cells[2]))
+    return slice(start, start + max(1, round(cells[2])))
 
 
-def _extent(ink: np.ndarray) -> tuple[slice, slice]:
-    rows, columns = (np.flatnonzero(ink.sum(axis) > 1) for axis in (1, 0))
-    if not (len(rows) and len(columns)):
-        return slice(0, len(ink)), slice(0, ink.shape[1])
-    return slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1)
+def _cells(matrix: np.ndarray, grid: Grid) -> Pictures:
+    return [matrix[_span(grid[0], place // 3), _span(grid[1], place % 3)] for place in range(8)]
 
 
-def _within(lines: np.ndarray) -> slice:  # bool [extent]
-    """What is left between the lines at both ends, whose outer edge may be ragged."""
-    ends = []
-    for inwards in lines, lines[::-1]:
-        first = int(inwards[:4].argmax())
-        depth = first + int(inwards[first:].argmin()) if inwards[first] else 0
-        ends.append(depth if depth < _THICKEST * len(lines) else 0)
-    return slice(ends[0], len(lines) - ends[1])
+def _slices(matrix: np.ndarray, grid: Grid, options: Pictures, paper: np.ndarray) -> bool:
+    """Whether more ink crosses a cut than lines and the options' own edges account for."""
+    rows, columns = (slice(_span(each, 0).start, _span(each, 2).stop) for each in grid)
+    crossed = 0.0  # in cell sides
+    for picture, cells in zip((matrix[:, columns], matrix[rows].swapaxes(0, 1)), grid, strict=True):
+        for at in {end for n in range(3) for end in (_span(cells, n).start, _span(cells, n).stop)}:
+            if 2 <= at <= len(picture) - 2:
+                crossing = (contrast(picture[at - 2 : at + 2], paper) > _BOLD).all(0)
+                shapes = (contrast(picture[:, crossing], paper) > _BOLD).mean(0) <= LINE
+                if crossing.mean() <= LINE and shapes.sum() > 1:
+                    crossed = max(crossed, 3 * shapes.sum() / picture.shape[1])
+    edges = (np.rot90(each, turns)[0] for each in options for turns in range(4))
+    return bool(crossed) and all(crossed > 4 * (contrast(e, paper) > _BOLD).mean() for e in edges)
 
 
-def _ruled(ink: np.ndarray) -> tuple[Cells, Cells] | None:
-    """The cells' insides, if frames, dividers or gutters part them."""
-    corner = np.zeros(2)
-    for _ in range(2):  # a frame round the whole may hold the cells' own frames
-        box = _extent(ink)
-        lines = [ink[box].mean(axis) > _LINE for axis in (1, 0)]
-        inner = [_within(each) for each in lines]
-        corner += [outer.start + each.start for outer, each in zip(box, inner, strict=True)]
-        rows, columns = (_between(each[part]) for each, part in zip(lines, inner, strict=True))
-        if rows and columns:
-            return (corner[0], *rows), (corner[1], *columns)
-        ink = ink[box][inner[0], inner[1]]
-    return None
-
-
-def _between(lines: np.ndarray) -> tuple[float, float] | None:  # bool [extent]
-    """The pitch and side of three equal cells that have a line wherever they face each other."""
-    extent, near = len(lines), binary_dilation(lines)
-    for side in range(extent // 3, extent // 4, -1):
-        pitch = (extent - side) / 2
-        edges = np.rint([side, pitch - 1, pitch + side, 2 * pitch - 1]).astype(int)
-        if near[edges].all() and not lines[side - 1]:
-            return pitch, side
-    return None
-
-
-def _inside_frame(option: np.ndarray, paper: np.ndarray) -> np.ndarray | None:
-    ink = _ink(option, paper)
-    box = _extent(ink)
-    inner = [_within(ink[box].mean(axis) > _FRAME) for axis in (1, 0)]
-    framed = all(
-        each.start > 0 and each.stop < length and length > whole / 2
-        for each, length, whole in zip(inner, ink[box].shape, ink.shape, strict=True)
-    )
-    return option[box][inner[0], inner[1]] if framed else None
-
-
-def _unruled(profile: np.ndarray, marks: np.ndarray) -> Cells:
-    """Plain thirds, or cells of the options' size, placed where the ink lies as theirs does."""
-    extent, side = len(profile), len(marks)
-    thirds = 0.0, extent / 3, extent / 3
-    if not 3 * side <= extent <= 5 * side:
-        return thirds
-    pattern = _unit(marks)
-    fits = _unit(np.lib.stride_tricks.sliding_window_view(profile, side)) @ pattern
-    starts, pitches = np.mgrid[: extent - 3 * side + 1, side : (extent - side) // 2 + 1]
-    places = starts[..., None] + pitches[..., None] * np.arange(3)
-    fit = np.where(places[..., 2] < len(fits), fits.take(places, mode="clip").mean(-1), -1)
-    stretched = np.interp(np.arange(3 * side) * extent / (3 * side), np.arange(extent), profile)
-    if fit.max() < (_unit(stretched.reshape(3, side)) @ pattern).mean() + _CLEARLY:
-        return thirds
-    return starts.flat[fit.argmax()], pitches.flat[fit.argmax()], side
-
-
-def _unit(profiles: np.ndarray) -> np.ndarray:
-    centred = profiles - profiles.mean(-1, keepdims=True)
-    return centred / (np.linalg.norm(centred, axis=-1, keepdims=True) + 1e-9)
+def _is_framed(cell: np.ndarray, paper: np.ndarray) -> bool:
+    ink = contrast(cell, paper) > _BOLD
+    sides = (np.rot90(ink, turns) for turns in range(4))
+    return np.mean([each[: round(_RIM * len(each))].any(0).mean() for each in sides]) > _ROUND

@@ -17,6 +17,14 @@ _FORMATS = ("PNG", "JPEG", "AVIF", "WEBP", "GIF", "BMP", "TIFF")
 _TOO_LARGE = f"has over {MAX_PIXELS:,} pixels. Shrink it."
 
 
+class CutError(ValueError):
+    """Why an item cannot be cut, said of one option's picture or else of the matrix's."""
+
+    def __init__(self, cause: str, option: int | None = None) -> None:
+        super().__init__(cause)
+        self.option = option
+
+
 def is_picture(path: PurePath) -> bool:
     return path.suffix.lower() in SUFFIXES
 

@@ -6,14 +6,13 @@ import numpy as np
 
 from cogmodels.errors import UserError
 from copinet.pictures.grid import MAX_PANEL, cut
-from copinet.pictures.images import decode_picture, resized
+from copinet.pictures.images import CutError, decode_picture, resized
 from omniglot.files import File
 
 MAX_OPTIONS = 32
 MIN_PANEL = 16  # px
 
 _GUTTER, _GUTTER_GREY = 2, 150  # between the panels of a composed matrix: px, and level
-_SQUEEZE = 1.5  # the most by which an option's proportions may differ from a cell's
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,13 +55,11 @@ def item_from_files(
     factor = min(1, 4 * MAX_PANEL / max(whole.shape))
     pictures = [_scaled(decode_picture(each), factor) for each in options]
     whole = _scaled(whole, factor)
-    context, choices = cut(whole, pictures)
-    for file, (height, width, _) in zip(options, (each.shape for each in pictures), strict=True):
-        if not 1 / _SQUEEZE < height / width * context.shape[2] / context.shape[1] < _SQUEEZE:
-            raise UserError(
-                f"{file.path}: has other proportions than the cells of {matrix.path.name}. Give a "
-                "picture of the 3 x 3 matrix alone, and one of each option's whole cell."
-            )
+    try:
+        context, choices = cut(whole, pictures)
+    except CutError as error:
+        file = matrix if error.option is None else options[error.option]
+        raise UserError(f"{file.path}: {error}") from error
     return PictureItem(name, context, choices, answer, template or name, picture=whole)
 
 
