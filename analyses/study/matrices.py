@@ -7,11 +7,13 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from analyses.study.design import PRACTICE, TEST, Design, Trial, in_turns
+from analyses.study.key import KEY_FILE
 from analyses.study.options import Options
 from cogmodels.runtime import derive_seed
 from cogmodels.storage import fingerprint
 from copinet.pictures.items import PictureItem, open_items
 from copinet.pictures.layouts import Readers
+from copinet.pictures.preview import PREVIEW, draw_item, save_preview
 from copinet.problems.settings import Stream
 
 ITEMS = "items"  # the folder for generated problems, beside the site
@@ -23,16 +25,22 @@ def design(options: Options) -> Design:
         path, data = _generate(options), Stream().label
     with open_items(path) as readers:
         items = _distinct(readers, options.seed)
-        trials = [_trial(TEST, item) for item in islice(items, options.trials)]
-        note = f"It uses {len(trials)} of the {len(readers):,} items in {path}."
+        tests = list(islice(items, options.trials))
+        note = f"It uses {len(tests)} of the {len(readers):,} items in {path}."
         spare = list(islice((one for one in items if one.answer is not None), options.practice))
-    if len(trials) < min(options.trials, len(readers)):
+    if len(tests) < min(options.trials, len(readers)):
         note += " The others repeat a matrix."
     if missing := options.practice - len(spare):
         from copinet.pictures.raven import generated_items  # loads torch
 
         spare += generated_items(Stream(seed=derive_seed(PRACTICE, options.seed)), range(missing))
-    return Design([_trial(PRACTICE, item) for item in spare] + trials, data, note)
+    preview = options.folder / PREVIEW  # beside the site, as it shows the answers
+    # A study that has its key keeps its trials, even if this build would have chosen others.
+    if not (preview.exists() and (options.folder / KEY_FILE).exists()):
+        save_preview(preview, [draw_item(item) for item in spare + tests])
+    note += f" Check how they were cut in {preview}, which shows the answers."
+    trials = [_trial(PRACTICE, item) for item in spare] + [_trial(TEST, item) for item in tests]
+    return Design(trials, data, note)
 
 
 def _generate(options: Options) -> Path:

@@ -14,9 +14,12 @@ from copinet.problems.settings import Distraction, Distractors, FamilyName, Spli
 
 if TYPE_CHECKING:
     import pandas as pd
+    from PIL.Image import Image
 
 # The trial table, the problems' fingerprint, and more for the summary.
 Answered = tuple["pd.DataFrame", str, dict[str, Any]]
+
+_PREVIEWED = 120  # items
 
 
 @dataclass(frozen=True)
@@ -30,7 +33,7 @@ class Evaluate:
     data: Annotated[Path | None, tyro.conf.arg(metavar="PATH")] = None
     # all needs --data. Pictures have no splits.
     split: Literal[Split, "all"] = "test"
-    # The folder for results.
+    # The folder for results, and for pictures, preview.png of how they were cut.
     out: Path = Path("results/evaluation")
     # Generate RAVEN-style or PGM-style problems.
     family: FamilyName = "raven"
@@ -56,6 +59,7 @@ def run(options: Evaluate) -> None:
     from cogmodels.trials import write_trials
     from copinet.answering import RULES, with_defaults
     from copinet.pictures.items import holds_problems
+    from copinet.pictures.preview import PREVIEW
     from copinet.problems.files import PGM_STYLE, parse_name
 
     began = time.perf_counter()
@@ -89,6 +93,9 @@ def run(options: Evaluate) -> None:
     if 0 < len(known) < len(table):
         print(f"  Left out of that figure: {len(table) - len(known):,} without a marked answer.")
     print(f"Trials and summary are in {options.out}.")
+    if pictures:
+        which = f"the first {_PREVIEWED}" if len(table) > _PREVIEWED else "the"
+        print(f"Check how {which} items were cut in {options.out / PREVIEW}.")
 
 
 def _stream(options: Evaluate) -> Stream:
@@ -132,6 +139,7 @@ def _item_by_item(options: Evaluate, model: str) -> Answered:
     from cogmodels.storage import prepare_folder
     from copinet.picture_trials import answer_items, as_table
     from copinet.pictures.items import PictureItem, open_items
+    from copinet.pictures.preview import PREVIEW, draw_item, save_preview
     from copinet.pictures.raven import generated_items
     from copinet.problems.files import select_split
     from copinet.problems.sources import generated_source
@@ -158,4 +166,15 @@ def _item_by_item(options: Evaluate, model: str) -> Answered:
         names = list(readers)
         if options.split != "all":
             names = [names[row] for row in select_split(options.data, names, options.split)]
-        return answer((readers[name]() for name in names), len(names), options.data.resolve().name)
+        drawn: list[Image] = []
+
+        def read(name: str) -> PictureItem:
+            item = readers[name]()
+            if item.picture is not None and len(drawn) < _PREVIEWED:
+                drawn.append(draw_item(item))
+            return item
+
+        answered = answer(map(read, names), len(names), options.data.resolve().name)
+    if drawn:
+        save_preview(options.out / PREVIEW, drawn)
+    return answered

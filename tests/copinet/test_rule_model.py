@@ -224,7 +224,8 @@ def test_solve_and_evaluate_take_pictures(run, pictures, model_file, tmp_path, c
     assert table["item"].tolist() == ["'=first", "second"]
     assert table.choice.tolist() == [0, 0] and table.correct.isna().tolist() == [False, True]
     assert table.rules[1] == " ".join(rules)
-    assert "n = 1)" in capsys.readouterr().out
+    printed, preview = capsys.readouterr().out, tmp_path / "all/preview.png"
+    assert "n = 1)" in printed and str(preview) in printed and preview.exists()
     run("evaluate", "--data", pictures, "--model", model_file, "--out", tmp_path / "network")
     assert 0 < pd.read_csv(tmp_path / "network/trials.csv").p_answer[0] < 1
 
