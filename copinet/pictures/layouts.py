@@ -8,13 +8,14 @@ from pathlib import Path, PurePosixPath
 
 from cogmodels.errors import UserError
 from copinet.pictures.images import is_picture
+from copinet.pictures.marks import marked_answer, marked_item
+from copinet.pictures.preview import PREVIEW
 from copinet.pictures.record import PictureItem, item_from_files
 from omniglot.files import File, Files
 
 Readers = dict[str, Callable[[], PictureItem]]  # by the item's name
 
 _MARS = re.compile(r"(?P<item>\d+)_(?P<part>m|t[1-4])_ss(?P<shapes>\d+)(_(?P<kind>md|pd))?")
-_MARK = re.compile(r"(?!.*(wrong|false|incorrect|not[\W_]))(.*[^a-z])?(correct|answer)")
 
 
 def mars_name(item: object, shape_set: object, distractor: object) -> str:
@@ -22,26 +23,18 @@ def mars_name(item: object, shape_set: object, distractor: object) -> str:
     return f"{item}_ss{shape_set}_{distractor}"
 
 
-def marked_answer(options: list[File]) -> int | None:
-    """The option whose name ends in the word `correct` or `answer`, and does not deny it."""
-    stems = (each.path.stem.lower() for each in options)
-    marked = [place for place, stem in enumerate(stems) if _MARK.fullmatch(stem)]
-    if len(marked) > 1:
-        first, second = (options[place].path for place in marked[:2])
-        raise UserError(f"{second}: is marked as the answer, and so is {first.name}. Rename one.")
-    return marked[0] if marked else None
-
-
 def item_from_paths(paths: Sequence[Path]) -> PictureItem:
     """The matrix is the picture named so, or else the first. The rest are options, in order."""
     matrix = next((each for each in paths if each.stem.lower() == "matrix"), paths[0])
     options = [File(each) for each in paths if each != matrix]
-    return item_from_files(matrix.name, File(matrix), options, marked_answer(options))
+    return marked_item(matrix.name, File(matrix), options, marked_answer(options))
 
 
 def picture_readers(source: Path, files: Files) -> Readers:
     """Empty if the files are in neither layout."""
-    pictures = {path: file for path, file in files.items() if is_picture(path)}
+    pictures = {
+        path: file for path, file in files.items() if is_picture(path) and path.name != PREVIEW
+    }
     return _mars_readers(source, pictures) or _folder_readers(source, pictures)
 
 
@@ -91,5 +84,5 @@ def _folder_readers(source: Path, pictures: Files) -> Readers:
         parts = folder.parts[wrapped:] or (source.resolve().stem,)
         name, template = "/".join(parts), "/".join(parts[:-1])
         answer = marked_answer(options)
-        readers[name] = partial(item_from_files, name, matrix, options, answer, template)
+        readers[name] = partial(marked_item, name, matrix, options, answer, template)
     return readers

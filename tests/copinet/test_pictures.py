@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 
 from cogmodels.errors import UserError
 from copinet.answering import option_log_probs
@@ -14,6 +14,7 @@ from copinet.evaluate import score
 from copinet.networks.models import load_model
 from copinet.pictures import images
 from copinet.pictures.items import mars_name, read_items
+from copinet.pictures.layouts import item_from_paths
 from copinet.problems.sources import open_source
 from copinet.problems.store import pack
 
@@ -93,6 +94,101 @@ def test_the_cells_are_found(tmp_path, matrix, option, suffix):
     (item,) = read_items(save_item(tmp_path / "one", matrix, option, suffix))
     assert_cut(item, 4 if suffix == ".png" else 7)
     assert (item.name, item.answer, len(item.options)) == ("one", 1, 3)
+
+
+FRAMED = sheet(3, UNEVEN, gap=12, frames=2, mark=True)
+framed = sheet(1, (5, 5, 9, 9), frames=2)
+
+
+def labelled(image):
+    image = ImageOps.expand(image, (0, 0, 0, 26), "white")
+    ImageDraw.Draw(image).text((40, image.height - 24), "A1", "black", font_size=18)
+    return image
+
+
+def tilted(image, degrees):
+    return image.rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor="white")
+
+
+def but_one(odd, usual=framed):
+    return lambda number: odd(number) if number == 9 else usual(number)
+
+
+@pytest.mark.parametrize(
+    ("matrix", "option"),
+    [
+        (FRAMED, but_one(lambda n: framed(n).crop((10, 0, 108, 96)))),
+        (FRAMED.resize((519, 537)), but_one(lambda n: framed(n).crop((10, 0, 108, 96)))),
+        (FRAMED, but_one(panel)),
+        (FRAMED, but_one(lambda n: framed(n).resize((162, 162)))),
+        (FRAMED, lambda n: panel(n).crop((0, 2, SIDE, SIDE - 2))),
+        (labelled(FRAMED), lambda n: labelled(framed(n))),
+        (labelled(sheet(3, UNEVEN, gap=14)), framed),
+        (tilted(FRAMED, 0.6), lambda n: tilted(framed(n), -2)),
+        (tilted(labelled(FRAMED), -4), panel),
+        *[
+            (ImageOps.expand(FRAMED, 90, page), sheet(1, (25, 20, 30, 25), frames=2, paper=page))
+            for page in ("#E1E1E1", "#202020")
+        ],
+    ],
+)
+@pytest.mark.parametrize("suffix", [".png", ".jpg"])
+def test_scans_and_screenshots_are_cut_as_clean_pictures(tmp_path, matrix, option, suffix):
+    (item,) = read_items(save_item(tmp_path / "one", matrix, option, suffix))
+    assert_cut(item, 5 if suffix == ".png" else 7)
+    panels = np.concatenate([item.context, item.options])
+    assert min(panels[:, [1, -2]].min(), panels[:, :, [1, -2]].min()) > 180  # no frame is left
+
+
+@pytest.mark.parametrize(("grain", "paper"), [(3, 255), (0, 230)])
+def test_only_a_scans_paper_is_whitened(tmp_path, grain, paper):
+    def dull(image):
+        noise = np.random.default_rng(0).normal(0, grain, (image.height, image.width, 1))
+        return Image.fromarray((np.asarray(image) * 0.902 + noise).clip(0).astype(np.uint8))
+
+    (item,) = read_items(save_item(tmp_path / "one", dull(FRAMED), lambda n: dull(framed(n))))
+    assert np.median(item.options) == pytest.approx(paper, abs=2)
+
+
+@pytest.mark.parametrize("side", [SIDE, 120])
+def test_a_square_in_every_option_is_no_frame(tmp_path, side):
+    square = ImageOps.expand(ImageOps.expand(Image.new("RGB", (54, 54), "white"), 2), 16, "white")
+    matrix = FRAMED.copy()
+    matrix.paste(square, (UNEVEN[0] + 2, UNEVEN[1] + 2))
+    option = square.resize((side, side))
+    (item,) = read_items(save_item(tmp_path / "one", matrix, lambda _: option, names="abc"))
+    assert np.abs(item.options - np.asarray(square, float)).mean() < 4
+
+
+@pytest.mark.parametrize(
+    ("matrix", "option", "cause"),
+    [
+        (sheet(3, UNEVEN, gap=4), lambda n: panel(n).resize((68, 68)), "matrix.png: has no lines"),
+        (sheet(3, (0, 0, 90, 90)), lambda n: panel(n).resize((120, 120)), "has no lines"),
+        (tilted(FRAMED, 12), framed, "matrix.png: has no lines within 5 degrees"),
+        (FRAMED, lambda n: labelled(panel(n)), "a.png: has other proportions"),
+        (FRAMED, but_one(lambda n: framed(n).crop((30, 0, 108, 108))), "b-correct.png: lacks"),
+    ],
+)
+def test_what_would_be_sliced_or_squashed_is_refused(tmp_path, matrix, option, cause):
+    with pytest.raises(UserError, match=cause):
+        read_items(save_item(tmp_path / "one", matrix, option))
+
+
+def test_a_marked_copy_points_at_its_option(tmp_path):
+    folder = save_item(tmp_path / "one", names="abc")
+    shutil.copy(folder / "a.png", folder / "d.png")  # twin distractors stay
+    panel(10).save(folder / "answer.bmp")
+    for item in *read_items(folder), item_from_paths(sorted(folder.iterdir())):
+        assert (len(item.options), item.answer) == (4, 2)
+    panel(8).save(folder / "answer.bmp")
+    with pytest.raises(UserError, match=r"same as both a\.png and d\.png"):
+        read_items(folder)
+    panel(10).save((folder / "answer.bmp").rename(folder / "answer.jpg"), quality=90)
+    with pytest.raises(UserError, match=r"looks like a copy of c\.png"):
+        read_items(folder)
+    panel(12).save(folder / "answer.jpg")
+    assert [(len(each.options), each.answer) for each in read_items(folder)] == [(5, 1)]
 
 
 @pytest.mark.parametrize("suffix", [".webp", ".avif", ".GIF", ".bmp", ".tif"])
