@@ -34,7 +34,7 @@ def compare_with_people(options: Options, started: float) -> str:
     shown = np.unique(find_items(responses.table["item"], known))
     pictures = read_items(source, [known[position] for position in shown])
     trials = match(
-        responses, [Item(p.name, len(p.options), p.answer, p.template) for p in pictures]
+        responses, [Item(p.name, len(p.options), p.answer, p.template, p.files) for p in pictures]
     )
     names = list(dict.fromkeys((*SHIPPED, RULES) if options.models is None else options.models))
     own = command.prepare(options, trials, names, options.folder)

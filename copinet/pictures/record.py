@@ -24,6 +24,7 @@ class PictureItem:
     template: str  # shared by items that are variants of one design; else the item's name
     configuration: str | None = None  # RAVEN's, or PGM's regime
     picture: np.ndarray | None = None  # uint8 [rows, columns, 3]: what the context was cut from
+    files: tuple[str, ...] = ()  # the name of each option's file
 
     @property
     def matrix(self) -> np.ndarray:  # uint8 [rows, columns, 3]
@@ -60,7 +61,8 @@ def item_from_files(
     except CutError as error:
         file = matrix if error.option is None else options[error.option]
         raise UserError(f"{file.path}: {error}") from error
-    return PictureItem(name, context, choices, answer, template or name, picture=whole)
+    files = tuple(each.path.name for each in options)
+    return PictureItem(name, context, choices, answer, template or name, picture=whole, files=files)
 
 
 def _scaled(picture: np.ndarray, factor: float) -> np.ndarray:
