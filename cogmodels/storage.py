@@ -5,7 +5,7 @@ import hashlib
 import json
 import tempfile
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
 from typing import Any
@@ -48,6 +48,22 @@ def prepare_folder(folder: Path) -> None:
     """Make a folder for results, failing before the work if it cannot be written to."""
     folder.mkdir(parents=True, exist_ok=True)
     tempfile.TemporaryFile(dir=folder).close()
+
+
+def prepare_results(folder: Path, command: str, names: Sequence[str] = ("[!.]*.*",)) -> None:
+    """Also make sure that `command` replaces no results but its own.
+
+    `names` are patterns for the files that it writes. A hidden mark says whose the folder is.
+    """
+    mark = folder / f".{command}"
+    found = (file for name in names for file in sorted(folder.glob(name)) if file.is_file())
+    if not mark.exists() and (other := next(found, None)):
+        raise UserError(
+            f"{folder}: holds {other.name}, which is no result of this command. Give a new or "
+            "empty folder as --out, so that nothing is lost."
+        )
+    prepare_folder(folder)
+    mark.touch()
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from analyses.humans.probabilities import read_models, write_models
 from analyses.humans.records import PEOPLE, TIMEOUT, Baseline, Model
 from cogmodels.errors import UserError
 from cogmodels.runtime import write_summary
-from cogmodels.storage import fingerprint, prepare_folder
+from cogmodels.storage import fingerprint, prepare_results
 from cogmodels.trials import COLUMNS, shared_credit, write_trials
 
 _TABLES = ("comparison.csv", "items.csv", "trials.csv", "probabilities.csv")
@@ -33,7 +33,7 @@ def prepare(options: Humans, trials: Trials, built_in: Sequence[str], out: Path)
     if not own and not built_in:
         raise UserError("There is no model to compare. Give --models or --probabilities.")
     check_names([*built_in, *(model.name for model in own)])
-    prepare_folder(out)
+    prepare_results(out, "comparison")
     return own
 
 

@@ -22,11 +22,11 @@ def main() -> None:
     from analyses.matrix_tables.results import all_trials, summarise
     from analyses.matrix_tables.runs import carry_out
     from cogmodels.runtime import write_summary
-    from cogmodels.storage import fingerprint, prepare_folder
+    from cogmodels.storage import fingerprint, prepare_results
     from cogmodels.trials import write_trials
 
     devices, plans = choose_devices(options.devices), make_plans(options)
-    prepare_folder(out)
+    prepare_results(out, "matrix_tables")
     runs = distinct_runs(plans)
     pending = [run for run in runs if not run.trials_file.exists()]
     print(f"Runs: {len(pending)} of {len(runs)} to do, in {out / 'runs'}", flush=True)

@@ -23,14 +23,14 @@ def main() -> None:
         return
     from analyses.oneshot import data, figures, models, report, results, sheet
     from cogmodels.runtime import write_summary
-    from cogmodels.storage import prepare_folder
+    from cogmodels.storage import prepare_results
     from cogmodels.trials import write_trials
     from omniglot import Batch, record
 
     benchmark = data.load_benchmark(options, options.library, batch := Batch())
     if note := report.unlabelled_note(benchmark):
         print(note, file=sys.stderr)
-    prepare_folder(options.folder)
+    prepare_results(options.folder, "oneshot")
     images = record.save_record(options.folder, batch)
     for note in record.notes(options.folder, batch):
         print(note, file=sys.stderr)

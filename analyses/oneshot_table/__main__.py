@@ -19,13 +19,13 @@ def main() -> None:
     from analyses.oneshot import data, models, report, results
     from analyses.oneshot_table import table
     from cogmodels.runtime import write_summary
-    from cogmodels.storage import prepare_folder
+    from cogmodels.storage import prepare_results
     from cogmodels.trials import write_trials
 
     benchmark = data.load_benchmark(options)
     if note := report.unlabelled_note(benchmark):
         print(note, file=sys.stderr)
-    prepare_folder(options.out)
+    prepare_results(options.out, "oneshot_table")
 
     trials, titles, provenance = {}, {}, {}
     for name in dict.fromkeys(options.models or ROWS):

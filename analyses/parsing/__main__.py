@@ -15,12 +15,12 @@ def main() -> None:
     # Imported after parsing, so that --help does not wait for them.
     from analyses.parsing import experiment, report
     from cogmodels.runtime import write_summary
-    from cogmodels.storage import fingerprint, prepare_folder
+    from cogmodels.storage import fingerprint, prepare_results
     from cogmodels.trials import write_trials
     from omniglot import load_drawings
 
     drawings = load_drawings(options.data, strokes=True)
-    prepare_folder(options.out)
+    prepare_results(options.out, "parsing")
     cases, libraries = experiment.parse_unseen(drawings, options)
     scores = experiment.score(cases, options.seed)
     summary = report.summarise(scores)

@@ -22,10 +22,10 @@ def main() -> None:
         return
     from analyses.raven_humans import experiment, figures, kept, report, results
     from cogmodels.runtime import write_summary
-    from cogmodels.storage import prepare_folder
+    from cogmodels.storage import prepare_results
     from cogmodels.trials import write_trials
 
-    prepare_folder(options.folder)
+    prepare_results(options.folder, "raven_humans")
     done = experiment.run(options)
     result = results.summarise(done)
     tables = {"trials": done.trials, "accuracy": result.accuracy, "rules": result.rules}

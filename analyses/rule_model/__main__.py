@@ -24,7 +24,7 @@ def main() -> None:
     from analyses.rule_model.split import DEVELOPMENT_HALF, HELD_OUT_HALF
     from analyses.text import table
     from cogmodels.runtime import write_summary
-    from cogmodels.storage import prepare_folder
+    from cogmodels.storage import prepare_results
     from cogmodels.trials import write_trials
     from copinet.induction.parameters import SHIPPED, save_parameters
     from copinet.pictures.items import holds_problems
@@ -35,7 +35,7 @@ def main() -> None:
     for path in options.raven:
         if not holds_problems(path):
             raise UserError(f"{path}: is no folder of npz files or store. Unpack an archive first.")
-    prepare_folder(out)
+    prepare_results(out, "rule_model")
     result = people.run(options)
     if options.fit:
         command = "python -m analyses.rule_model --fit"

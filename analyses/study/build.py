@@ -18,7 +18,7 @@ from analyses.study.site import conceal, page_data, page_files
 from analyses.study.wording import wording
 from cogmodels.errors import UserError
 from cogmodels.runtime import write_summary
-from cogmodels.storage import atomic_path, fingerprint, prepare_folder
+from cogmodels.storage import atomic_path, fingerprint, prepare_results
 
 SITE = "site"
 _SUMMARY = "summary.json"
@@ -42,7 +42,7 @@ def build(options: Options) -> Built:
     page = _page(options, _earlier_page(folder) if old else _PAGE)
     options = replace(options, seconds=page["seconds"], movie_seconds=page["movieSeconds"])
     files = jspsych.site_files(options.jspsych)
-    prepare_folder(folder)
+    prepare_results(folder, "study", ["summary.json", "preview.png", f"{SITE}/*"])
     if options.seed is None:
         options = replace(options, seed=old.settings["seed"] if old else _secret(folder / _SEED))
     # Imported here, since only some tasks need torch.

@@ -24,7 +24,7 @@ def _human_judges(options: Options) -> None:
     # Imported after parsing, so that --help does not wait for them.
     from analyses.turing import humans, humans_report, identification
     from cogmodels.runtime import write_summary
-    from cogmodels.storage import fingerprint
+    from cogmodels.storage import fingerprint, prepare_results
     from cogmodels.trials import write_trials
 
     trials = humans.read_judgements(options.humans, options.key, options.columns, options.where)
@@ -34,6 +34,7 @@ def _human_judges(options: Options) -> None:
     written = {folder.resolve(), *((folder / f"{name}.csv").resolve() for name in tables)}
     if clashes := [path for path in options.humans if path.resolve() in written]:
         raise UserError(f"{clashes[0]}: the results would be written there. Give another --out.")
+    prepare_results(folder, "judges")
     for name, table in tables.items():
         write_trials(folder / f"{name}.csv", table)
     humans_report.save_levels(folder / "id_levels.png", tables["id_levels"], judges)
@@ -64,12 +65,12 @@ def _machine_judge(options: Options) -> None:
     from analyses.turing import experiment, report, results
     from analyses.turing.tasks import PEOPLE, intact_library, load_tasks
     from cogmodels.runtime import write_summary
-    from cogmodels.storage import fingerprint, prepare_folder
+    from cogmodels.storage import fingerprint, prepare_results
     from cogmodels.trials import write_trials
 
     library = intact_library(options.library)
     tasks, data = load_tasks(options, library.origin["alphabets"])
-    prepare_folder(options.folder)
+    prepare_results(options.folder, "turing")
     for name in TITLES.keys() - options.tasks:  # an earlier run's would pass for this one's
         for kind in ("png", "csv"):
             (options.folder / f"{name}.{kind}").unlink(missing_ok=True)

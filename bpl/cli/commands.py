@@ -26,9 +26,13 @@ from bpl.cli.outcome import Outcome
 from bpl.images import PARSE, SAVED, is_saved
 from cogmodels.errors import UserError
 from cogmodels.runtime import write_summary
-from cogmodels.storage import fingerprint, prepare_folder
+from cogmodels.storage import fingerprint, prepare_results
 from cogmodels.trials import trial_table, write_trials
 from omniglot import record
+
+# Those that a folder of the user's drawings could have too. Parses may go into such a folder.
+_RESULTS = ["summary.json", "trials.csv", "scores.csv", record.TABLE]
+_RESULTS += ["choices.png", "samples.*", "exemplars.*", "concepts.*"]
 
 
 def _parse(options: Parse) -> Outcome:
@@ -153,7 +157,7 @@ def _export(options: Export) -> Outcome:
 
 def run(options: Command) -> None:
     started = time.perf_counter()
-    prepare_folder(options.out)
+    prepare_results(options.out, "bpl", _RESULTS)
     commands: dict[type, Any] = {
         Learn: learning.learn,
         LearnLikelihood: learning.learn_likelihood,

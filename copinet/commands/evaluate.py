@@ -107,7 +107,7 @@ def _stream(options: Evaluate) -> Stream:
 
 
 def _in_batches(options: Evaluate, name: str) -> Answered:
-    from cogmodels.storage import prepare_folder
+    from cogmodels.storage import prepare_results
     from copinet.evaluate import OTHER_CONTEXT, score, trials
     from copinet.networks.devices import choose_device
     from copinet.networks.models import load_model
@@ -123,7 +123,7 @@ def _in_batches(options: Evaluate, name: str) -> Answered:
         source, condition = generated_source(stream, options.count, device), stream.label
     if options.other_context:
         condition += OTHER_CONTEXT
-    prepare_folder(options.out)
+    prepare_results(options.out, "copinet")
     scores = score(
         model.network,
         source,
@@ -136,7 +136,7 @@ def _in_batches(options: Evaluate, name: str) -> Answered:
 
 
 def _item_by_item(options: Evaluate, model: str) -> Answered:
-    from cogmodels.storage import prepare_folder
+    from cogmodels.storage import prepare_results
     from copinet.picture_trials import answer_items, as_table
     from copinet.pictures.items import PictureItem, open_items
     from copinet.pictures.preview import PREVIEW, draw_item, save_preview
@@ -145,7 +145,7 @@ def _item_by_item(options: Evaluate, model: str) -> Answered:
     from copinet.problems.sources import generated_source
 
     def answer(items: Iterable[PictureItem], count: int, condition: str) -> Answered:
-        prepare_folder(options.out)
+        prepare_results(options.out, "copinet")
         rows, identity = answer_items(
             model,
             items,

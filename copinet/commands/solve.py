@@ -53,7 +53,7 @@ def run(options: Solve) -> None:
     import numpy as np
 
     from cogmodels.runtime import write_summary
-    from cogmodels.storage import fingerprint
+    from cogmodels.storage import fingerprint, prepare_results
     from cogmodels.style import shorten
     from cogmodels.trials import shared_credit, write_trials
     from copinet.answering import RULES, option_log_probs, with_defaults
@@ -61,6 +61,7 @@ def run(options: Solve) -> None:
     from copinet.picture_trials import as_table, trial_row
     from copinet.solution import save_solution
 
+    prepare_results(options.out, "copinet")
     model, precision = with_defaults(
         options.model, options.device, options.precision, pictures=not item.configuration
     )

@@ -29,14 +29,16 @@ def test_the_command_gives_levels_and_each_judges_test(tmp_path, monkeypatch, ca
     late = "007,exemplars,intact,c20,\nlate,dynamic,order,c0,\n"
     token = responses({"a": 18}, condition="token")
     (file := tmp_path / "in.csv").write_text(HEADER + token + responses(rights) + late)
-    monkeypatch.setattr(sys, "argv", ["turing", "--humans", str(file), "--out", str(tmp_path)])
+    monkeypatch.setattr(
+        sys, "argv", ["turing", "--humans", str(file), "--out", str(out := tmp_path / "out")]
+    )
     main()
-    levels = pd.read_csv(tmp_path / "id_levels.csv").set_index("condition")
+    levels = pd.read_csv(out / "id_levels.csv").set_index("condition")
     assert levels["published"].to_dict() == {"intact": 52, "token": 80, "order": 71}
     counts = ["judges", "n", "timeouts", "judges_above", "judges_below", "percent"]
     assert levels.loc["intact", counts].tolist() == pytest.approx([5, 100, 1, 2, 1, 59])
     assert np.isnan(levels.loc["token", "percent_low"])
-    judges = pd.read_csv(tmp_path / "judges.csv", keep_default_na=False, na_values=[""])
+    judges = pd.read_csv(out / "judges.csv", keep_default_na=False, na_values=[""])
     for judge, right in rights.items():
         row, test = judges.set_index("participant").loc[judge], stats.binomtest(right, 20)
         assert row["p_two_sided"] == pytest.approx(test.pvalue)
@@ -45,12 +47,10 @@ def test_the_command_gives_levels_and_each_judges_test(tmp_path, monkeypatch, ca
         assert ends == pytest.approx(test.proportion_ci())
     assert judges.set_index("participant").loc["late", "percent":].isna().all()
     assert "Published: Lake" in capsys.readouterr().out
-    assert (
-        json.loads((tmp_path / "summary.json").read_text())["figures"]["id_levels"][0]["n"] == 100
-    )
-    assert (tmp_path / "id_levels.png").exists()
+    assert json.loads((out / "summary.json").read_text())["figures"]["id_levels"][0]["n"] == 100
+    assert (out / "id_levels.png").exists()
 
-    sys.argv[2] = str(file.replace(tmp_path / "judges.csv"))
+    sys.argv[2] = str(file.replace(out / "judges.csv"))
     with pytest.raises(UserError, match="would be written there"):
         main()
 
@@ -80,10 +80,12 @@ def test_columns_can_be_named_and_judges_left_out(tmp_path, monkeypatch):
         "subject!=b",
     ]
     monkeypatch.setattr(
-        sys, "argv", ["turing", "--humans", str(file), "--out", str(tmp_path), *options]
+        sys,
+        "argv",
+        ["turing", "--humans", str(file), "--out", str(out := tmp_path / "out"), *options],
     )
     main()
-    (level,) = pd.read_csv(tmp_path / "id_levels.csv").itertuples()
+    (level,) = pd.read_csv(out / "id_levels.csv").itertuples()
     assert (level.condition, level.judges, level.percent) == ("intact", 2, 65)
     with pytest.raises(UserError, match="no row passes"):
         read_judgements(

@@ -287,3 +287,14 @@ def test_new_drawings_in_subfolders_come_before_earlier_parses(command, letters)
     assert command("export out")["figures"]["drawings"].keys() == {"out/1.parse.safetensors"}
     omniglot.write_image("out/B/2.png", letters["L"][0])
     assert list(bpl.read_images("out").seen) == ["out/A/1.png", "out/B/2.png"]
+
+
+@pytest.mark.parametrize("name", ["trials.csv", "summary.json", "samples.png"])
+def test_a_users_file_is_not_replaced_by_a_result(command, tmp_path, capsys, name):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / name).write_text("mine")
+    for _ in range(2):
+        with pytest.raises(SystemExit):
+            command("sample --count 1")
+        assert f"holds {name}, which is no result" in capsys.readouterr().err
+    assert (tmp_path / "out" / name).read_text() == "mine"

@@ -7,7 +7,14 @@ import pytest
 import safetensors.numpy
 
 from cogmodels.errors import UserError
-from cogmodels.storage import atomic_path, fingerprint, load_arrays, save_arrays, source_fingerprint
+from cogmodels.storage import (
+    atomic_path,
+    fingerprint,
+    load_arrays,
+    prepare_results,
+    save_arrays,
+    source_fingerprint,
+)
 
 ARRAYS = {
     "transposed": np.arange(6, dtype=np.float32).reshape(2, 3).T,
@@ -106,3 +113,12 @@ def test_source_fingerprint_follows_only_python_files(tmp_path):
     assert source_fingerprint(tmp_path) == before
     (tmp_path / "inner/a.py").write_text("x = 2")
     assert source_fingerprint(tmp_path) != before
+
+
+def test_a_command_replaces_only_its_own_results(tmp_path):
+    (tmp_path / "earlier").mkdir()
+    for _ in range(2):
+        prepare_results(tmp_path, "first")
+        (tmp_path / "trials.csv").touch()
+    with pytest.raises(UserError, match=r"holds trials\.csv"):
+        prepare_results(tmp_path, "second")
