@@ -17,6 +17,7 @@ from omniglot.intake.style import IMAGE_SIZE, in_style, line_length, line_width
 
 SIDE = 64  # pixels that a redrawn pen spans, which is the median of Omniglot's
 _WORKING = 5 * IMAGE_SIZE  # pixels along a picture's longer side, at most
+_FEWEST_BLOCKS = 24  # along a side; in a coarser picture they are the lines themselves
 _FINE = 3  # lines are thinned at this many times the canvas's resolution
 _PEN_RADIUS = 2.6  # pixels: a round pen that lays as much ink as Omniglot's
 _MOST_LINES = 60  # between ends and junctions
@@ -70,9 +71,10 @@ def _view(picture: Image.Image, box: np.ndarray) -> tuple[Image.Image, np.ndarra
     size = box[2:] - box[:2]
     working = np.rint(size * min(_WORKING / size.max(), 1)).clip(1).astype(int)
     corners, how = tuple(box.tolist()), Image.Resampling.BOX
-    if IMAGE_SIZE < size.max() < 3 * _WORKING and (pitch := _pitch(picture.crop(corners))):
+    pitch = _pitch(picture.crop(corners)) if IMAGE_SIZE < size.max() < 3 * _WORKING else None
+    if pitch and min(picture.size) > _FEWEST_BLOCKS * pitch:
         # A pixel from each block. Those at the edges may have been trimmed.
-        working, how = np.ceil(size / pitch - 0.25).clip(1).astype(int), Image.Resampling.NEAREST
+        working, how = np.ceil(size / pitch - 0.25).astype(int), Image.Resampling.NEAREST
     return picture.resize(working.tolist(), how, corners), size / working
 
 

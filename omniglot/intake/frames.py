@@ -3,6 +3,7 @@
 import numpy as np
 from PIL import Image
 from scipy import ndimage
+from skimage.segmentation import clear_border
 
 from omniglot.intake.paper import SIDES, Page
 from omniglot.intake.style import EIGHT_WAYS
@@ -39,8 +40,9 @@ def inside_margin(picture: Image.Image) -> np.ndarray:  # [4] left, top, right, 
 
 def inside_box(page: Page) -> np.ndarray | None:  # [4] left, top, right, bottom
     """The upright rectangle within four thin lines, straighter than a hand draws them."""
-    box = _inside_lines(page.darkness > 0.35)  # which leaves out the paper's ruling
-    return _inside_lines(page.darkness > 0.12) if box is None else box
+    box = _inside_lines(page.darkness > 0.35)
+    # Fainter lines that run off the picture are the paper's ruling.
+    return _inside_lines(clear_border(page.darkness > 0.12)) if box is None else box
 
 
 def _inside_lines(ink: np.ndarray) -> np.ndarray | None:  # bool [height, width] -> [4]

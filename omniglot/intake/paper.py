@@ -59,12 +59,26 @@ def _grey(picture: Image.Image) -> np.ndarray:  # float [height, width]
     bands -= np.median(bands[:, ::4, ::4], (1, 2), keepdims=True)
     darker, lighter = -bands.min(0), bands.max(0)
     sign, away = (-1, darker) if _peak(darker) >= _peak(lighter) else (1, lighter)
-    missed, strongest = away - sign * (grey - paper), _peak(away)
-    if _peak(missed) <= 0.3 * strongest or _is_sheet(missed > 0.5 * _peak(missed)):
+    shown, strongest = sign * (grey - paper), _peak(away)
+    missed, on_screen = _peak(away - shown), np.median(abs(away)) < 2
+    several = False  # pens of unequal brightness, on a screen, where a pale one is no smudge
+    if on_screen and missed > 0.1 * strongest:
+        pens = ndimage.maximum_filter(shown, 7)[away > 0.35 * strongest]
+        several = (pens < 0.75 * _peak(shown)).mean() > 0.02
+    if not several and missed <= (0.7 if on_screen else 0.3) * strongest:
         return grey
-    if np.median(abs(away)) < 2:  # drawn on a screen, where a pale pen is no smudge
-        away = away.clip(max=0.75 * strongest)
-    return (paper + sign * away).clip(0)
+    coloured = away - shown > 0.5 * missed
+    if _is_sheet(coloured) or _is_ground(coloured, shown > 0.5 * _peak(shown), on_screen):
+        return grey
+    return (paper + sign * away.clip(max=0.65 * strongest if several else None)).clip(0)
+
+
+def _is_ground(coloured: np.ndarray, shown: np.ndarray, on_screen: bool) -> bool:  # bool [h, w]
+    """Whether the colour is of a highlighter, ruling or a desk, beside what brightness shows."""
+    top, bottom, left, right = (coloured[side].any() for side in SIDES)
+    cropped = on_screen and any(shown[side].any() for side in SIDES)
+    crosses = (top and bottom) or (left and right)
+    return bool((crosses and not cropped) or line_width(coloured) > 3 * line_width(shown) + 4)
 
 
 def _peak(values: np.ndarray) -> float:

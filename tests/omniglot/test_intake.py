@@ -55,6 +55,10 @@ def in_colours(paper, *pens):
     return np.where(ink()[..., None], np.array(pens)[pen], paper).astype(np.uint8)
 
 
+def tinted(where, pen, tint=(255, 250, 90)):
+    return np.where(ink()[..., None], pen, np.where(where[..., None], tint, 255)).astype(np.uint8)
+
+
 def plotted(values, axes="off", **style):
     figure = Figure()
     figure.add_subplot().imshow(values, **style)
@@ -106,11 +110,14 @@ PICTURES = {
     "plotted in colour, with axes": lambda: plotted(np.asarray(like_mnist()), "on"),
     "plotted dark on light, with axes": lambda: plotted(ink(), "on", cmap="gray_r"),
     "three pens": lambda: in_colours(255, (31, 119, 180), (255, 127, 14), (227, 119, 194)),
+    "dull pens": lambda: in_colours(255, (0, 0, 0), (148, 103, 189), (227, 119, 194)),
     "black and yellow": lambda: in_colours(255, (0, 0, 0), (255, 215, 0), (0, 0, 0)),
     "three chalks": lambda: in_colours(0, (0, 0, 255), (255, 255, 255), (255, 0, 0)),
     "three pens in uneven light": lambda: (
         DIM_CORNERS[..., None] * in_colours(255, (20, 20, 20), (255, 127, 14), (0, 160, 60))
     ),
+    "over a highlighter": lambda: tinted((abs(ROWS - 190) < 40) & (abs(COLUMNS - 350) < 200), 0),
+    "grey on coloured ruling": lambda: tinted(ROWS % 50 < 2 + 0 * COLUMNS, 90, (150, 230, 255)),
     "in a box": lambda: boxed(ink()),
     "pencil in a tilted box": lambda: photo(DIM_CORNERS, boxed(0.35 * ink(4), 4)),
     "pen in a faint box": lambda: photo(235, np.maximum(ink(5), 0.5 * boxed(0, -2))),
@@ -203,6 +210,13 @@ def test_parts_near_the_edge_of_a_close_crop_are_kept(letter, margin):
     ImageDraw.Draw(picture).text((60, 20), letter, 0, font)
     close = ImageOps.expand(picture.crop(ImageOps.invert(picture).getbbox()), margin, 255)
     assert ndimage.label(read_image(close))[1] == ndimage.label(np.asarray(picture) < 128)[1]
+
+
+def test_an_enlarged_pixel_font_is_no_noise():
+    cross = np.pad(np.eye(7) + np.eye(7)[::-1], 2) > 0
+    image = read_image(np.kron(cross, np.ones((30, 30))))
+    assert ndimage.label(image, np.ones((3, 3)))[1] == 1
+    assert image[52, 52] and not image[30, 52]
 
 
 def noise(*shape):
