@@ -4,7 +4,7 @@ import numpy as np
 
 from copinet.pictures.frames import option_cells
 from copinet.pictures.images import CutError, paper_colour, resized
-from copinet.pictures.ink import contrast, extents, find_ink, papers, whitened
+from copinet.pictures.ink import FRAME, contrast, extents, find_ink, papers, whitened, within
 from copinet.pictures.ruled import LINE, Cells, Grid, ruled_cells, thirds
 from copinet.pictures.tilt import MAX_TILT, unfringed, upright
 from copinet.pictures.unruled import unruled_cells
@@ -55,6 +55,7 @@ def _found(matrix: np.ndarray, options: Pictures) -> tuple[Pictures, Pictures, n
             if turned is not matrix:
                 cells, options = ([unfringed(e, paper) for e in each] for each in (cells, options))
             return cells, options, paper
+    matrix = _unframed(matrix, paper)
     ink = find_ink(matrix, paper)
     drawing = matrix[next(extents(ink, 0))]
     options = option_cells(options, _cells(drawing, thirds(drawing)), paper, ruled=False)
@@ -63,6 +64,16 @@ def _found(matrix: np.ndarray, options: Pictures) -> tuple[Pictures, Pictures, n
     if _slices(matrix, grid, options, paper):
         raise CutError(_NO_CELLS.format("a cut would go through its shapes"))
     return _cells(matrix, grid), options, paper
+
+
+def _unframed(matrix: np.ndarray, paper: np.ndarray) -> np.ndarray:  # uint8 [height, width, 3]
+    """What lies within a frame round the whole matrix, if there is one."""
+    ink = find_ink(matrix, paper)
+    box = next(extents(ink, 1 / 2))
+    lines = [ink[box].mean(axis) > FRAME for axis in (1, 0)]
+    inner = tuple(map(within, lines))
+    closed = all(at.start and at.stop < len(each) for at, each in zip(inner, lines, strict=True))
+    return matrix[box][inner] if closed else matrix
 
 
 def _span(cells: Cells, place: int) -> slice:

@@ -85,6 +85,7 @@ UNEVEN = 31, 12, 9, 40
         (sheet(3, (8, 8, 8, 8), gap=8, paper="lightgrey"), panel),
         (sheet(3, UNEVEN, gap=12, frames=2, mark=True), sheet(1, (5, 5, 9, 9), frames=2)),
         (sheet(3, frames=1), panel),
+        (outer_frame(sheet(3, (30, 30, 30, 30))), panel),
         (outer_frame(sheet(3, (15, 15, 15, 15), gap=10, frames=2)), sheet(1, frames=2)),
         (sheet(3, UNEVEN, gap=12, frames=2).resize((1615, 1670)), panel),
     ],
