@@ -1,4 +1,4 @@
-"""Tables for LaTeX. They need the package booktabs."""
+"""Tables for LaTeX. They need the packages booktabs and graphicx."""
 
 import re
 from collections.abc import Iterable
@@ -37,18 +37,19 @@ def latex_table(table: pd.DataFrame, caption: str, label: str) -> str:
 
     sides = "".join("r" if right else "l" for right in numeric(table))
     lines = [
-        r"% Needs \usepackage{booktabs}.",
+        r"% Needs \usepackage{booktabs,graphicx}.",
         r"\begin{table}",
         r"  \centering\footnotesize\setlength{\tabcolsep}{3pt}",
         rf"  \caption{{{escape(caption)}}}\smallskip",
         rf"  \label{{tab:{label}}}",
+        r"  \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"  \begin{{tabular}}{{@{{}}{sides}@{{}}}}",
         r"    \toprule",
         line(table.columns),
         r"    \midrule",
         *map(line, table.itertuples(index=False)),
         r"    \bottomrule",
-        r"  \end{tabular}",
+        r"  \end{tabular}}",
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"
