@@ -20,6 +20,7 @@ Arrays = dict[str, np.ndarray]
 
 # safetensors writes its metadata entries in random order, so equal bytes need a single entry.
 _HEADER = "cogmodels"
+_RESULTS = ("summary.json", "[!.]*.csv", "[!.]*.png", "[!.]*.safetensors")
 _LOCK_SECONDS = 1  # to wait for a folder
 
 
@@ -50,7 +51,7 @@ def prepare_folder(folder: Path) -> None:
     tempfile.TemporaryFile(dir=folder).close()
 
 
-def prepare_results(folder: Path, command: str, names: Sequence[str] = ("[!.]*.*",)) -> None:
+def prepare_results(folder: Path, command: str, names: Sequence[str] = _RESULTS) -> None:
     """Also make sure that `command` replaces no results but its own.
 
     `names` are patterns for the files that it writes. A hidden mark says whose the folder is.
@@ -59,8 +60,8 @@ def prepare_results(folder: Path, command: str, names: Sequence[str] = ("[!.]*.*
     found = (file for name in names for file in sorted(folder.glob(name)) if file.is_file())
     if not mark.exists() and (other := next(found, None)):
         raise UserError(
-            f"{folder}: holds {other.name}, which is no result of this command. Give a new or "
-            "empty folder as --out, so that nothing is lost."
+            f"{folder}: holds {other.name}, which this command has no record of writing. Give a "
+            "new or empty folder as --out, so that nothing is lost."
         )
     prepare_folder(folder)
     mark.touch()

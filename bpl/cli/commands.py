@@ -30,9 +30,13 @@ from cogmodels.storage import fingerprint, prepare_results
 from cogmodels.trials import trial_table, write_trials
 from omniglot import record
 
-# Those that a folder of the user's drawings could have too. Parses may go into such a folder.
-_RESULTS = ["summary.json", "trials.csv", "scores.csv", record.TABLE]
-_RESULTS += ["choices.png", "samples.*", "exemplars.*", "concepts.*"]
+# Results whose names a user's files could have too. Parses may go beside their drawings.
+_RESULTS: dict[type, list[str]] = {
+    Classify: ["trials.csv", "scores.csv", "choices.png"],
+    Sample: ["samples.*"],
+    Exemplars: ["exemplars.*"],
+    Concepts: ["concepts.*"],
+}
 
 
 def _parse(options: Parse) -> Outcome:
@@ -157,7 +161,9 @@ def _export(options: Export) -> Outcome:
 
 def run(options: Command) -> None:
     started = time.perf_counter()
-    prepare_results(options.out, "bpl", _RESULTS)
+    prepare_results(options.out, "bpl", ["summary.json", record.TABLE])
+    if names := _RESULTS.get(type(options)):
+        prepare_results(options.out, f"bpl-{type(options).__name__.lower()}", names)
     commands: dict[type, Any] = {
         Learn: learning.learn,
         LearnLikelihood: learning.learn_likelihood,

@@ -123,7 +123,7 @@ def _in_batches(options: Evaluate, name: str) -> Answered:
         source, condition = generated_source(stream, options.count, device), stream.label
     if options.other_context:
         condition += OTHER_CONTEXT
-    prepare_results(options.out, "copinet")
+    prepare_results(options.out, "evaluate")
     scores = score(
         model.network,
         source,
@@ -145,7 +145,7 @@ def _item_by_item(options: Evaluate, model: str) -> Answered:
     from copinet.problems.sources import generated_source
 
     def answer(items: Iterable[PictureItem], count: int, condition: str) -> Answered:
-        prepare_results(options.out, "copinet")
+        prepare_results(options.out, "evaluate")
         rows, identity = answer_items(
             model,
             items,

@@ -61,7 +61,7 @@ def run(options: Solve) -> None:
     from copinet.picture_trials import as_table, trial_row
     from copinet.solution import save_solution
 
-    prepare_results(options.out, "copinet")
+    prepare_results(options.out, "solve")
     model, precision = with_defaults(
         options.model, options.device, options.precision, pictures=not item.configuration
     )

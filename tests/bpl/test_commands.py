@@ -289,12 +289,20 @@ def test_new_drawings_in_subfolders_come_before_earlier_parses(command, letters)
     assert list(bpl.read_images("out").seen) == ["out/A/1.png", "out/B/2.png"]
 
 
-@pytest.mark.parametrize("name", ["trials.csv", "summary.json", "samples.png"])
+@pytest.mark.parametrize("name", ["samples.csv", "summary.json", "seen.csv"])
 def test_a_users_file_is_not_replaced_by_a_result(command, tmp_path, capsys, name):
     (tmp_path / "out").mkdir()
     (tmp_path / "out" / name).write_text("mine")
     for _ in range(2):
         with pytest.raises(SystemExit):
             command("sample --count 1")
-        assert f"holds {name}, which is no result" in capsys.readouterr().err
+        assert f"holds {name}, which" in capsys.readouterr().err
     assert (tmp_path / "out" / name).read_text() == "mine"
+
+
+def test_one_commands_results_give_another_no_right_to_the_folder(command, tmp_path):
+    command("sample --count 1")
+    (tmp_path / "out/trials.csv").write_text("mine")
+    with pytest.raises(SystemExit):
+        command("classify --classes classes --tests tests")
+    assert (tmp_path / "out/trials.csv").read_text() == "mine"
