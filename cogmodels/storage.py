@@ -20,7 +20,7 @@ Arrays = dict[str, np.ndarray]
 
 # safetensors writes its metadata entries in random order, so equal bytes need a single entry.
 _HEADER = "cogmodels"
-_RESULTS = ("summary.json", "[!.]*.csv", "[!.]*.png", "[!.]*.safetensors")
+_RESULTS = ("summary.json", "[!.]*.csv", "[!.]*.png")
 _LOCK_SECONDS = 1  # to wait for a folder
 
 

@@ -35,7 +35,7 @@ def main() -> None:
     for path in options.raven:
         if not holds_problems(path):
             raise UserError(f"{path}: is no folder of npz files or store. Unpack an archive first.")
-    prepare_results(out, "rule_model")
+    prepare_results(out, "rule_model", ["summary.json", "*.csv", "humans.png", SHIPPED.name])
     result = people.run(options)
     if options.fit:
         command = "python -m analyses.rule_model --fit"

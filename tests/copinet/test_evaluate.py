@@ -68,12 +68,12 @@ def test_a_shipped_name_on_generated_problems(run, model_file, tmp_path, monkeyp
     monkeypatch.setattr(models, "WEIGHTS", tmp_path)
     shutil.copy(model_file, tmp_path / "rowcontrast.safetensors")
     for command in ["evaluate", "--count", 3], ["solve"]:
-        run(*command, "--out", tmp_path)
-        first = pd.read_csv(tmp_path / "trials.csv").iloc[0]
+        run(*command, "--out", out := tmp_path / command[0])
+        first = pd.read_csv(out / "trials.csv").iloc[0]
         assert first.agent == "rowcontrast"
         assert first.condition.startswith("generated")
         assert "generated problems" in capsys.readouterr().out
-        settings = json.loads((tmp_path / "summary.json").read_text())["settings"]
+        settings = json.loads((out / "summary.json").read_text())["settings"]
         assert settings["precision"] in ("bfloat16", "float32")
 
 
@@ -92,7 +92,7 @@ def test_a_shipped_name_on_generated_problems(run, model_file, tmp_path, monkeyp
 def test_a_mistake_is_one_line(refusal, model_file, tmp_path, monkeypatch, arguments, cause):
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 0)
     assert cause in refusal("evaluate", "--model", model_file, "--out", tmp_path, *arguments)
-    assert not any(tmp_path.iterdir())
+    assert not any(tmp_path.glob("[!.]*"))
 
 
 @pytest.mark.parametrize("change", [{"network": "WReN"}, {"settings": {"contrast": False}}])

@@ -236,8 +236,8 @@ def test_written_files_have_the_published_layout_and_read_back(run, model_file, 
         ["evaluate", "--family", "pgm", "--count", 4],
         ["solve", "--family", "pgm"],
     ]:
-        run(*command, "--model", model_file, "--out", tmp_path / "out")
-        tables.append(pd.read_csv(tmp_path / "out" / "trials.csv"))
+        run(*command, "--model", model_file, "--out", tmp_path / command[0])
+        tables.append(pd.read_csv(tmp_path / command[0] / "trials.csv"))
         assert tables[-1].condition.str.contains("PGM-style").all()
         assert tables[-1].answer.tolist() == tables[0].answer[: len(tables[-1])].tolist()
 
