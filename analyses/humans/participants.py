@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from analyses.humans.cells import is_missing, one_spelling
+from analyses.humans.screening import is_in_file_with
 from analyses.humans.tables import place
 from cogmodels.errors import UserError
 
@@ -15,9 +16,7 @@ _NUMBERED = r"\((\d+)\)\.\w+$"  # as a browser names a second download
 
 def is_from_study(rows: pd.DataFrame) -> np.ndarray:
     """Whether each row's file has the columns that `analyses.study` writes."""
-    if not set(rows) >= set(_STUDY):
-        return np.zeros(len(rows), bool)
-    return rows[_STUDY].notna().all(axis=1).to_numpy()
+    return is_in_file_with(rows, _STUDY)
 
 
 def check_ids(ids: pd.Series, items: pd.Series) -> None:

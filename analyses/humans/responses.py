@@ -10,7 +10,7 @@ import pandas as pd
 from analyses.humans.cells import holds_truths, is_missing, numbers, one_spelling, truths
 from analyses.humans.options import ChoiceColumns, Columns, FirstOption
 from analyses.humans.participants import COPIES, RETAKEN, check_ids, is_from_study, is_retaken
-from analyses.humans.screening import agents, holds, is_display, is_practice
+from analyses.humans.screening import holds, is_display, is_of_a_model, is_practice, is_rewritten
 from analyses.humans.tables import as_text, column_name, read_table
 from analyses.study.key import decode
 from cogmodels.errors import UserError
@@ -77,7 +77,7 @@ def responses_in(
             left_out[reason] = int(unwanted.sum())
         return rows[~unwanted] if unwanted.any() else rows
 
-    rows = drop(agents(rows)[1], "of models")
+    rows = drop(is_of_a_model(rows), "of models")
     for test in where:
         rows = drop(~holds(rows, test), f"that fail {test}")
     for role in ("item", "choice", "participant"):
@@ -91,7 +91,7 @@ def responses_in(
         rows = rows.assign(participant=_file_names(rows))
     if marks := [name for name in (names["rt"], "trial", "trial_index") if name in rows]:
         told = ~np.all([is_missing(rows[name]) for name in marks], axis=0)  # from a true repeat
-        rows = drop(rows.fillna("").duplicated().to_numpy() & told & ~agents(rows)[0], COPIES)
+        rows = drop(rows.fillna("").duplicated().to_numpy() & told & ~is_rewritten(rows), COPIES)
     check_ids(rows[names["participant"]], rows[names["item"]])
     rows = drop(is_retaken(rows, names["participant"], names["condition"], names["item"]), RETAKEN)
 
@@ -101,7 +101,7 @@ def responses_in(
     for role, parse in ("correct", truths), ("rt", numbers):
         table[role] = parse(table[role].rename(names[role]))
     table["condition"] = one_spelling(table.condition)
-    if first_option == "auto" and (is_from_study(rows) | agents(rows)[0]).all():
+    if first_option == "auto" and (is_from_study(rows) | is_rewritten(rows)).all():
         first_option = "0"
     return Responses(table, first_option, left_out)
 

@@ -11,6 +11,7 @@ from analyses.humans.tables import column_name
 from cogmodels.errors import UserError
 
 _SCREENS = ("trial_type", "task")  # columns that tell trials from other screens
+_COMPARISON = ["agent", "p_answer", "participant"]  # columns of its trials.csv
 PRACTICE = re.compile(r"practi[cs]e[\W_]*(trial|block|phase)?s?[\W_]*\d*", re.IGNORECASE)
 
 
@@ -29,12 +30,25 @@ def holds(rows: pd.DataFrame, test: str) -> np.ndarray:
     return equal if parts[2] == "=" else ~equal
 
 
-def agents(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """People's rows and models' rows of a trials.csv that a comparison wrote."""
-    found = rows.reindex(columns=["agent", "p_answer", "participant"])
-    written = found.notna().all(axis=1).to_numpy()
-    people = (found.agent == PEOPLE).to_numpy()
-    return written & people, written & ~people & (found.participant == "").to_numpy()
+def is_in_file_with(rows: pd.DataFrame, columns: list[str]) -> np.ndarray:
+    """Whether each row's own file has all these columns."""
+    if not set(rows) >= set(columns):
+        return np.zeros(len(rows), bool)
+    return rows[columns].notna().all(axis=1).to_numpy()
+
+
+def is_rewritten(rows: pd.DataFrame) -> np.ndarray:
+    """People's rows of a trials.csv that a comparison wrote."""
+    own = is_in_file_with(rows, _COMPARISON)
+    return own & (rows.agent == PEOPLE).to_numpy() if own.any() else own
+
+
+def is_of_a_model(rows: pd.DataFrame) -> np.ndarray:
+    """The models' rows of such a file."""
+    own = is_in_file_with(rows, _COMPARISON)
+    return (
+        own & ((rows.agent != PEOPLE) & (rows.participant == "")).to_numpy() if own.any() else own
+    )
 
 
 def is_practice(rows: pd.DataFrame) -> np.ndarray:

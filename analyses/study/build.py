@@ -42,7 +42,7 @@ def build(options: Options) -> Built:
     page = _page(options, _earlier_page(folder) if old else _PAGE)
     options = replace(options, seconds=page["seconds"], movie_seconds=page["movieSeconds"])
     files = jspsych.site_files(options.jspsych)
-    prepare_results(folder, "study", [] if old else ["summary.json", "preview.png", f"{SITE}/*"])
+    prepare_results(folder, "study", [] if old else [_SUMMARY, "preview.png", f"{SITE}/*"])
     if options.seed is None:
         options = replace(options, seed=old.settings["seed"] if old else _secret(folder / _SEED))
     # Imported here, since only some tasks need torch.

@@ -95,7 +95,9 @@ def _within_frames(picture: Image.Image) -> _Part:
     try:
         part = _look(picture, _in_picture(inner, box[:2], step))
     except UserError as error:
-        raise UserError(IN_A_BOX if str(error) in (BLANK, NOISE) else str(error)) from error
+        if str(error) in (BLANK, NOISE):
+            raise UserError(IN_A_BOX) from error
+        raise
     if any((part.cover[side] > 0.5).any() for side in SIDES):
         raise UserError(IN_A_BOX)
     return part

@@ -62,11 +62,9 @@ def _without_strays(page: Page) -> Page:
     widths = (sizes * labels.shape).max(1)
     holes = (reach < 0.12).any(1) & (areas > 0.6 * widths**2) & (widths > 0.015 * min(labels.shape))
     stray = edges | streaks | holes
-    if (
-        not stray.any()
-        or not (rest := ~stray & (areas > 0.05 * areas[~stray].max(initial=0))).any()
-    ):
+    if stray.all() or not stray.any():
         return page
+    rest = ~stray & (areas > 0.05 * areas[~stray].max())
     low, high = first[rest].min(0), last[rest].max(0)
     drawn = np.append(False, rest)[labels]
     apart = (np.maximum(low - last, first - high) * labels.shape).max(1) > extent(drawn) / 2

@@ -58,8 +58,9 @@ def _grey(picture: Image.Image) -> np.ndarray:  # float [height, width]
     bands = np.array(picture.split(), np.float32)  # [3, height, width]
     bands -= np.median(bands[:, ::4, ::4], (1, 2), keepdims=True)
     darker, lighter = -bands.min(0), bands.max(0)
-    sign, away = (-1, darker) if _peak(darker) >= _peak(lighter) else (1, lighter)
-    shown, strongest = sign * (grey - paper), _peak(away)
+    darkest, lightest = _peak(darker), _peak(lighter)
+    sign, away = (-1, darker) if darkest >= lightest else (1, lighter)
+    shown, strongest = sign * (grey - paper), max(darkest, lightest)
     missed, on_screen = _peak(away - shown), np.median(abs(away)) < 2
     several = False  # pens of unequal brightness, on a screen, where a pale one is no smudge
     if on_screen and missed > 0.1 * strongest:

@@ -60,8 +60,8 @@ def test_a_users_runs(oneshot, bar_runs, tmp_path, capsys):
     assert [run["count"] for run in figures["by_run"].values()] == [0, 1]
     assert figures["chance_percent"] == 75
     assert "NOT COMPARABLE" in capsys.readouterr().out
-    written = {path.name for path in (tmp_path / "out").glob("[!.]*")}
-    assert written == {"trials.csv", "summary.json", "oneshot.png", "errors.png"}
+    written = {path.name for path in (tmp_path / "out").iterdir()}
+    assert written == {".oneshot", "trials.csv", "summary.json", "oneshot.png", "errors.png"}
 
 
 @pytest.mark.parametrize(

@@ -92,7 +92,7 @@ def test_a_shipped_name_on_generated_problems(run, model_file, tmp_path, monkeyp
 def test_a_mistake_is_one_line(refusal, model_file, tmp_path, monkeypatch, arguments, cause):
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 0)
     assert cause in refusal("evaluate", "--model", model_file, "--out", tmp_path, *arguments)
-    assert not any(tmp_path.glob("[!.]*"))
+    assert {path.name for path in tmp_path.iterdir()} <= {".evaluate"}
 
 
 @pytest.mark.parametrize("change", [{"network": "WReN"}, {"settings": {"contrast": False}}])
