@@ -160,9 +160,9 @@ def save_grids(path: Path, grids: dict[str, Sequence[np.ndarray] | np.ndarray]) 
 
 
 def _endings(names: Sequence[str]) -> list[str]:
-    """The files' names or, if those do not tell them apart, each with its folder's."""
-    own = [Path(name).name for name in names]
-    return own if len(set(own)) == len(own) else ["/".join(Path(n).parts[-2:]) for n in names]
+    """The files' names and, if they lie in several folders, the folders' too."""
+    depth = 1 if len({Path(name).parent for name in names}) == 1 else 2
+    return ["/".join(Path(name).parts[-depth:]) for name in names]
 
 
 def _signed(score: SupportsFloat) -> str:
